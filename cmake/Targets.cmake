@@ -1,0 +1,27 @@
+include_guard()
+include(GNUInstallDirs)
+
+# Warnings are private, so they never reach a project that uses earful.
+function(earful_warnings target)
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /W4 $<$<BOOL:${EARFUL_WERROR}>:/WX>)
+  else()
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${EARFUL_WERROR}>:-Werror>)
+  endif()
+endfunction()
+
+# earful_library(<name> <include dir> <sources>...) makes earful_<name>, known to users as earful::<name>.
+function(earful_library name include_dir)
+  add_library(earful_${name} ${ARGN})
+  add_library(earful::${name} ALIAS earful_${name})
+  target_compile_features(earful_${name} PUBLIC cxx_std_20)
+  target_include_directories(earful_${name} PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/${include_dir}>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  set_target_properties(earful_${name} PROPERTIES
+    EXPORT_NAME ${name}
+    CXX_EXTENSIONS OFF
+    POSITION_INDEPENDENT_CODE ON
+    WINDOWS_EXPORT_ALL_SYMBOLS ON)
+  earful_warnings(earful_${name})
+endfunction()

@@ -1,0 +1,38 @@
+// One playable sound made of layers that follow parameters.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "earful/curve.hpp"
+#include "earful/handles.hpp"
+
+namespace earful {
+
+/// A stretch of a parameter's values, with start < end.
+struct Crossfade {
+    float start = 0, end = 1;
+};
+
+/// Four parameters are built in and set by the scene: "distance", "speed", "blocked" and a swarm's "intensity".
+struct Layer {
+    Sound sound{};            ///< Made of clips. Its rolloff, bus, priority, looping and the rest all apply.
+    std::string parameter{};  ///< What the curves and fades are drawn over; may be empty if there are none.
+    std::optional<Curve> gain{};
+    std::optional<Curve> pitch{};
+    std::optional<Curve> cutoff_hz{};
+    /// Quarter sines, times `gain`. One layer's fade_out over another's fade_in keeps the power constant.
+    std::optional<Crossfade> fade_in{};
+    std::optional<Crossfade> fade_out{};
+    std::string pitch_parameter{};   ///< Empty is `parameter`.
+    std::string cutoff_parameter{};  ///< Empty is `parameter`.
+};
+
+struct BlendDef {
+    std::vector<Layer> layers{};  ///< 1 to 16.
+    /// How long a parameter that the game sets takes to cross the whole range that its layers span.
+    double seek_seconds = 0;
+};
+
+}  // namespace earful

@@ -1,0 +1,45 @@
+// The bounds of what earful accepts. Past them comes a quick refusal that names the argument.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace earful::limits {
+
+inline constexpr std::uint32_t kEmitters = 4'194'304;
+inline constexpr std::uint32_t kVoices = 16'384;
+inline constexpr std::uint32_t kSounds = 65'535;
+inline constexpr std::uint32_t kBuses = 4'096;
+inline constexpr std::uint32_t kStreams = 4'096;
+inline constexpr std::uint32_t kBlends = 65'535;  // blends and swarms playing at once
+inline constexpr std::uint32_t kListeners = 8;
+inline constexpr std::uint32_t kChannels = 8;
+inline constexpr std::uint32_t kClipsPerSound = 256;
+inline constexpr std::uint32_t kLayers = 16;
+inline constexpr std::uint32_t kParameters = 16;  // named in one blend
+inline constexpr std::uint32_t kCurvePoints = 256;
+inline constexpr std::uint32_t kSwarmPoints = 16'777'216;
+inline constexpr std::uint32_t kOcclusionBudget = 65'536;
+
+inline constexpr std::uint32_t kMinEngineRate = 8'000;
+inline constexpr std::uint32_t kMaxEngineRate = 192'000;
+inline constexpr std::uint32_t kMinClipRate = 1'000;
+inline constexpr std::uint32_t kMaxClipRate = 384'000;
+inline constexpr std::uint64_t kClipBytes = std::uint64_t{2} << 30;  // a default, which the caller may raise
+inline constexpr std::uint32_t kClipFrames = 2'000'000'000;          // cursors are signed 32.32 fixed point
+
+inline constexpr float kMinPitch = 1.0f / 16;
+inline constexpr float kMaxPitch = 16;
+inline constexpr double kMaxStep = 64;  // clip frames an output frame: pitch x Doppler x rate ratio is clamped to it
+inline constexpr int kMinPriority = -32'768;
+inline constexpr int kMaxPriority = 32'767;
+inline constexpr float kMinCutoffHz = 10;
+inline constexpr float kOpenCutoffHz = 20'000;  // from here up the low-pass is out of the path
+inline constexpr double kFadeSeconds = 3'600;
+
+// These keep every product and sum finite in float.
+inline constexpr float kGain = 1e4f;
+inline constexpr float kSample = 1e6f;
+inline constexpr double kCoordinate = 1e15;  // also bounds velocities, distances, weights and parameters
+
+}  // namespace earful::limits

@@ -1,0 +1,147 @@
+// The game thread's half: it decides what is heard.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "earful/backend.hpp"
+#include "earful/blend.hpp"
+#include "earful/bus.hpp"
+#include "earful/handles.hpp"
+#include "earful/occlusion.hpp"
+#include "earful/report.hpp"
+#include "earful/sound.hpp"
+#include "earful/swarm.hpp"
+
+namespace earful {
+
+/// Use it from one thread at a time. Changes reach the mixer together, at the next `update`.
+///
+/// Set-up calls may allocate. They throw std::invalid_argument, naming the argument, or std::logic_error from inside
+/// a provider or a backend.
+///
+/// Per-frame calls are the noexcept ones: they never allocate, free, lock or wait. On a stale handle they do nothing
+/// and return false or null. A bad value does the same, and is also counted in `stats` and named by `last_refusal`.
+class Scene {
+public:
+    // ---- Set-up
+
+    Sound add_sound(const SoundDef& def);
+    /// Plays like any sound. A playback takes one emitter from the pool, and one more for each layer.
+    Sound add_blend(const BlendDef& def);
+    /// Stops the sound's emitters. False if it was already removed.
+    bool remove_sound(Sound sound);
+    /// Lets go of the clips and streams of removed sounds once the mixer has finished with them, which takes an update,
+    /// some 5 ms of rendering and another update. Returns how many sounds still wait. The three calls above do this
+    /// too; `update` does not, because it never frees.
+    std::size_t release_removed();
+
+    /// The id of a parameter that the game can set on this blend. An unknown name throws, listing the known ones.
+    [[nodiscard]] Parameter parameter(Sound blend, std::string_view name) const;
+
+    /// Names are unique.
+    Bus add_bus(std::string_view name, Bus parent = {});
+    /// A second call for the same two buses replaces the first.
+    void duck(Bus target, const DuckDef& def);
+
+    /// Starts a looping sound or blend as a swarm, silent until it has points. Null if a pool is full.
+    Emitter play_swarm(Sound sound, const SwarmDef& def = {});
+    /// Makes room for at least this many points.
+    bool reserve_points(Emitter swarm, std::size_t max_points);
+
+    // ---- Each frame
+
+    /// Ends what has finished, asks about occlusion, chooses the voices and hands them to the mixer, which glides to
+    /// the new values over `dt` seconds, kept within 5 to 50 ms.
+    bool update(double dt) noexcept;
+
+    /// Listener 0 is there from the start, at the origin. Setting another index, up to 7, makes that listener join.
+    bool set_listener(const Listener& listener, std::uint32_t index = 0) noexcept;
+    /// The last listener cannot leave.
+    bool remove_listener(std::uint32_t index) noexcept;
+
+    /// Null if the pool is full, the sound is cooling down or a value is bad.
+    Emitter play(Sound sound, const PlayDef& def = {}) noexcept;
+    /// The next update reports the end, and frees the emitter's place in the pool.
+    bool stop(Emitter emitter, const StopDef& def = {}) noexcept;
+    bool pause(Emitter emitter) noexcept;
+    bool resume(Emitter emitter) noexcept;
+    /// In the clip's frames. Past its end, a one-shot ends and a loop wraps.
+    bool seek(Emitter emitter, std::uint64_t frames) noexcept;
+    /// Finishes this pass of the loop, plays on to the clip's end, and ends.
+    bool leave_loop(Emitter emitter) noexcept;
+    /// Moves the emitter's gain in a straight line, exact to the sample.
+    bool fade_to(Emitter emitter, float gain, double seconds) noexcept;
+
+    /// An emitter that had no position becomes spatial.
+    bool set_position(Emitter emitter, const Position& position) noexcept;
+    /// Places each emitter at origin + position and returns how many were alive. One bad value refuses them all.
+    std::size_t set_positions(std::span<const Emitter> emitters, std::span<const Position> positions,
+                              const Position& origin = {}) noexcept;
+    std::size_t set_positions(std::span<const Emitter> emitters, std::span<const Vector> positions,
+                              const Position& origin = {}) noexcept;
+    bool set_velocity(Emitter emitter, const Vector& velocity) noexcept;
+    /// None, or a zero vector, turns the cone off.
+    bool set_direction(Emitter emitter, const std::optional<Vector>& direction) noexcept;
+    /// Cancels a `fade_to` or a fade-in.
+    bool set_gain(Emitter emitter, float gain) noexcept;
+    bool set_pitch(Emitter emitter, float pitch) noexcept;
+    /// Sets the target that `blocked` seeks, until a provider's answer replaces it.
+    bool set_blocked(Emitter emitter, float blocked) noexcept;
+    bool set_path(Emitter emitter, const std::optional<SoundPath>& path) noexcept;
+    bool set_parameter(Emitter emitter, Parameter parameter, float value) noexcept;
+
+    /// Replaces a swarm's points, at origin + position, with copies that last until the next call. No weights means 1
+    /// each. More than `max_points` are refused.
+    bool set_points(Emitter swarm, std::span<const Position> positions, std::span<const float> weights = {},
+                    const Position& origin = {}) noexcept;
+    bool set_points(Emitter swarm, std::span<const Vector> positions, std::span<const float> weights = {},
+                    const Position& origin = {}) noexcept;
+    bool set_points(Emitter swarm, const SwarmGrid& grid) noexcept;
+
+    bool set_gain(Bus bus, float gain) noexcept;
+    /// A muted bus's emitters give up their voices and keep time.
+    bool set_muted(Bus bus, bool muted) noexcept;
+    /// From 10 Hz up; 20 kHz or more, infinity included, is no filter.
+    bool set_cutoff_hz(Bus bus, float cutoff_hz) noexcept;
+    bool pause(Bus bus) noexcept;
+    bool resume(Bus bus) noexcept;
+
+    // ---- Questions. Spans are valid until the next update.
+
+    /// Frames mixed so far, as last reported: a whole number of blocks, and the first frame that can still be changed.
+    [[nodiscard]] std::uint64_t clock() const noexcept;
+    /// Those that ended in the last update. Every emitter is listed exactly once.
+    [[nodiscard]] std::span<const Emitter> ended() const noexcept;
+    [[nodiscard]] std::span<const Voice> voices() const noexcept;
+    /// What the backend could not start in the last update.
+    [[nodiscard]] std::span<const BackendFailure> backend_failures() const noexcept;
+    [[nodiscard]] Stats stats() const noexcept;
+    [[nodiscard]] Refusal last_refusal() const noexcept;
+
+    [[nodiscard]] bool contains(Sound sound) const noexcept;
+    [[nodiscard]] EmitterInfo info(Emitter emitter) const noexcept;
+    [[nodiscard]] std::optional<EmitterSettings> settings(Emitter emitter) const noexcept;
+    [[nodiscard]] std::optional<SwarmInfo> swarm_info(Emitter swarm) const noexcept;
+    /// With `forward` and `up` made unit and square.
+    [[nodiscard]] std::optional<Listener> listener(std::uint32_t index = 0) const noexcept;
+    [[nodiscard]] Bus master_bus() const noexcept;
+    [[nodiscard]] std::optional<BusInfo> info(Bus bus) const noexcept;
+
+    [[nodiscard]] Occlusion& occlusion() noexcept { return occlusion_; }
+    [[nodiscard]] const Occlusion& occlusion() const noexcept { return occlusion_; }
+
+    Scene(const Scene&) = delete;
+    Scene& operator=(const Scene&) = delete;
+
+private:
+    friend class Engine;
+    explicit Scene(detail::SceneState& state) noexcept : state_(state), occlusion_(state) {}
+
+    detail::SceneState& state_;
+    Occlusion occlusion_;
+};
+
+}  // namespace earful

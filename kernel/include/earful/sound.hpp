@@ -1,0 +1,84 @@
+// Definitions: how a sound plays, and how one playback of it starts.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "earful/clip.hpp"
+#include "earful/curve.hpp"
+#include "earful/handles.hpp"
+#include "earful/rolloff.hpp"
+#include "earful/space.hpp"
+#include "earful/stream.hpp"
+
+namespace earful {
+
+/// Which instance gives way when a sound has more than `max_instances`.
+enum class Steal : std::uint8_t { quietest, oldest, newest };
+
+/// What an emitter does when it has no voice.
+enum class WhenVirtual : std::uint8_t { keep_time, end };
+
+struct SoundDef {
+    // Give exactly one of these three.
+    Clip clip{};
+    std::vector<Clip> clips{};  ///< Each play picks one at random, and never the same twice running.
+    std::shared_ptr<Stream> stream{};
+
+    float gain = 1;
+    float pitch = 1;  ///< Speed of playback, 1/16 to 16.
+    bool loop = false;
+    Rolloff rolloff = Rolloff::inverse();
+    int priority = 0;                              ///< Higher wins a voice, however quiet, as long as it is audible.
+    std::optional<std::uint32_t> max_instances{};  ///< How many of its emitters may have voices at once.
+    std::optional<Cone> cone{};                    ///< Applies to emitters that have a direction.
+    float spread = 0;                              ///< 0 (a point) to 1 (everywhere).
+    float doppler = 1;                             ///< Scales both velocities; 0 is off.
+    Bus bus{};
+
+    bool pan = true;        ///< False keeps it centred.
+    bool attenuate = true;  ///< False ignores `rolloff`, but for its `min_distance`.
+
+    // Cutoffs are in hertz and move in log frequency between a curve's points. The lowest of them counts.
+    std::optional<Curve> occlusion_gain{};       ///< Over blocked. The default falls from 1 to 0.3.
+    std::optional<Curve> occlusion_cutoff_hz{};  ///< Over blocked. The default falls from open to 800.
+    std::optional<Curve> distance_cutoff_hz{};   ///< Over distance: air absorption. The default is none.
+
+    Steal steal = Steal::quietest;
+    WhenVirtual when_virtual = WhenVirtual::keep_time;
+    double cooldown = 0;                  ///< Seconds of audio time after a start in which another is refused.
+    float pitch_variation_semitones = 0;  ///< Each play draws evenly from plus or minus this; up to 24.
+    float gain_variation_db = 0;          ///< Likewise; up to 40.
+};
+
+struct ParameterValue {
+    Parameter parameter{};
+    float value = 0;
+};
+
+struct PlayDef {
+    std::optional<Position> position{};  ///< None: not attenuated, panned or occluded.
+    float gain = 1;
+    float pitch = 1;
+    float blocked = 0;  ///< 0 (clear) to 1, from the first sample.
+    Vector velocity{};
+    std::optional<Vector> direction{};  ///< Where the cone points.
+    std::uint64_t offset_frames = 0;    ///< Where in the clip to start, in the clip's frames.
+    /// The frame of Scene::clock to start on. If that has passed, the sound fades in where it would be by now.
+    std::optional<std::uint64_t> at_frame{};
+    double fade_in = 0;                            ///< Seconds.
+    std::span<const ParameterValue> parameters{};  ///< For a blend; those left out start at 0.
+    /// Position, velocity and direction are in the listener's frame (+X right, -Z ahead), and move with it.
+    bool relative = false;
+};
+
+struct StopDef {
+    double fade = 0;  ///< Seconds. With 0 and no `at_frame`, a 5 ms fade avoids the click.
+    /// The frame of Scene::clock on which the fade begins; with no fade, the first silent frame.
+    std::optional<std::uint64_t> at_frame{};
+};
+
+}  // namespace earful
