@@ -1,0 +1,100 @@
+// Sound files: loading, saving and streaming. Link earful::files.
+//
+// WAV, RF64, W64, AIFF, CAF, FLAC, Ogg Vorbis, Opus and MP3 are read; the content decides, not the name. Channels are
+// in WAV order, however the file stores them. Every error and warning names the file and the cause.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <memory_resource>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "earful/clip.hpp"
+#include "earful/limits.hpp"
+#include "earful/stream.hpp"
+
+namespace earful {
+
+class SoundFileError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// Hears of each flaw that did not stop a call, on the caller's thread. What it throws is passed on.
+/// An empty handler writes to standard error, so that no audio is lost in silence.
+using WarningHandler = std::function<void(const std::string& message)>;
+
+struct LoadOptions {
+    std::uint64_t max_bytes = limits::kClipBytes;  ///< Decoded, at 4 bytes a sample.
+    WarningHandler on_warning{};
+    std::pmr::memory_resource* memory = nullptr;  ///< For the clip. Null is the default resource.
+};
+
+/// Decodes a whole file, with its loop region. From any thread. Throws SoundFileError.
+[[nodiscard]] Clip load(const std::filesystem::path& path, const LoadOptions& options = {});
+[[nodiscard]] Clip load(std::span<const std::byte> contents, const LoadOptions& options = {});
+
+/// How samples are stored in a lossless format.
+enum class Encoding : std::uint8_t { pcm16, pcm24, float32 };
+
+struct SaveOptions {
+    std::uint32_t sample_rate = 48'000;
+    std::uint32_t channels = 1;
+    std::optional<Encoding> encoding{};       ///< None is the finest that the format has.
+    std::optional<LoopRegion> loop_region{};  ///< Only .wav holds one.
+    WarningHandler on_warning{};
+};
+
+/// The extension picks the format: .wav, .rf64, .w64, .aiff, .caf, .flac, .ogg, .opus or .mp3. Where the format ends at
+/// full scale, louder samples are clipped, with a warning. The file is replaced in one step, so a failure leaves the
+/// old one whole. Throws std::invalid_argument for bad samples or options, and SoundFileError.
+void save(const std::filesystem::path& path, std::span<const float> interleaved, const SaveOptions& options = {});
+
+struct FileStreamDef {
+    std::optional<LoopRegion> loop_region{};  ///< None is the file's own, or else all of it.
+    WarningHandler on_warning{};              ///< For the flaws seen on opening; `warnings` has later ones too.
+};
+
+/// A file that its own thread decodes while it plays, in constant memory. It seeks, and loops without a gap:
+///
+///     scene.play(scene.add_sound({.stream = std::make_shared<FileStream>("theme.ogg"), .loop = true}));
+class FileStream final : public Stream {
+public:
+    /// Throws SoundFileError, or std::invalid_argument for a loop region that does not fit.
+    explicit FileStream(const std::filesystem::path& path, const FileStreamDef& def = {});
+    explicit FileStream(std::vector<std::byte> contents, const FileStreamDef& def = {});
+    ~FileStream() override;
+
+    // From any thread but the audio thread.
+
+    /// None if the file does not say, until it has been read to its end.
+    [[nodiscard]] std::optional<std::uint64_t> frames() const noexcept;
+    [[nodiscard]] std::optional<LoopRegion> loop_region() const noexcept;
+    /// The flaws met so far that did not stop it.
+    [[nodiscard]] std::vector<std::string> warnings() const;
+    /// Why it last ended early, if it ever has. Its emitter plays what was decoded, and ends like any other.
+    [[nodiscard]] std::optional<std::string> error() const;
+
+private:
+    class Producer;
+    explicit FileStream(std::unique_ptr<Producer> producer);
+
+    // Its own thread is the ring's one producer.
+    using Stream::finish;
+    using Stream::writable_frames;
+    using Stream::write;
+
+    [[nodiscard]] bool seekable() const noexcept override;
+    void catch_up() noexcept override;
+
+    std::unique_ptr<Producer> producer_;
+};
+
+}  // namespace earful
