@@ -1,0 +1,22 @@
+#include "bindings.hpp"
+
+PYBIND11_MODULE(_earful, module) {
+    using namespace earful::python;
+    module.doc() = "The native half of earful. Import its names from `earful`.";
+    module.attr("__version__") = EARFUL_VERSION;
+
+    // A class comes before the functions whose signatures name it.
+    bind_definitions(module);
+    bind_sources(module);
+    bind_backends(module);
+    bind_engine(module);
+#ifdef EARFUL_BIND_FILES
+    bind_files(module);
+#endif
+#ifdef EARFUL_BIND_SPEAKERS
+    bind_speakers(module);
+#endif
+#ifdef EARFUL_BIND_HEARING
+    bind_hearing(module);
+#endif
+}
