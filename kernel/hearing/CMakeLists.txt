@@ -1,0 +1,19 @@
+find_package(Boost 1.74 CONFIG QUIET)
+if(NOT Boost_FOUND)
+  message(FATAL_ERROR "earful::hearing needs the headers of Boost 1.74 or later. "
+    "Install them (Debian: apt install libboost-dev), or configure with -DEARFUL_HEARING=OFF.")
+endif()
+
+earful_library(hearing include
+  src/attach.cpp
+  src/field.cpp
+  src/frontier.cpp
+  src/index.cpp
+  src/level.cpp
+  src/obstacles.cpp
+  src/region.cpp
+  src/ripple.cpp
+  src/shape.cpp)
+# Boost is header-only and in no public header, so users of the installed library do not need it.
+target_link_libraries(earful_hearing PUBLIC earful::kernel PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+target_compile_definitions(earful_hearing PRIVATE BOOST_ALLOW_DEPRECATED_HEADERS)
