@@ -1,0 +1,11 @@
+#include "simd/unit.hpp"
+
+namespace earful::detail {
+namespace {
+#include "simd/ops_avx2.inl"
+#include "simd/table.inl"
+}  // namespace
+
+constinit const Kernels kAvx2Kernels = make_table(Isa::avx2);
+
+}  // namespace earful::detail

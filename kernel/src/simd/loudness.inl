@@ -1,0 +1,120 @@
+// Rolloff, cones and occlusion, across emitters.
+
+inline Floats attenuation(const RolloffParams& p, Floats distance) {
+    const Floats r = all(p.min_distance), k = all(p.factor);
+    const Floats x = min(max(distance, r), all(p.max_distance));
+    Floats gain = all(1);
+    if (p.model == Rolloff::Model::inverse) {
+        gain = r / fma(k, x - r, r);
+    } else if (p.model == Rolloff::Model::linear) {
+        gain = max(fnma(k, (x - r) / all(p.max_distance - p.min_distance), all(1)), all(0));
+    } else if (p.model == Rolloff::Model::exponential) {
+        gain = two_to_the(max(-k * log_two(x / r), all(-120)));
+    } else if (p.model == Rolloff::Model::custom) {
+        gain = max(evaluate(p.curve, distance), all(0));
+    }
+    if (p.silent_at > 0) gain *= clamp((all(p.silent_at) - distance) * all(10 / p.silent_at), 0, 1);
+    return gain;
+}
+
+EARFUL_KERNEL void rolloff(const RolloffParams& params, const float* distance, float* gain, std::size_t count) noexcept {
+    for (std::size_t i = 0; i < count; i += kWidth) store(gain + i, attenuation(params, load(distance + i)));
+}
+
+/// Not of unit length.
+inline Vectors unpack_direction(Ints packed) {
+    const Floats u = to_float((packed << 16) >> 16), v = to_float(packed >> 16);
+    const Floats z = all(kDirectionScale) - abs(u) - abs(v), fold = min(z, all(0));
+    return {u + select_by_sign(u, -fold, fold), v + select_by_sign(v, -fold, fold), z};
+}
+
+inline Floats cone_gain(const Falloff& falloff, const Vectors& axis, const Vectors& offset, Floats distance) {
+    const Floats scale = all(-1) / max(distance, all(1e-15f));
+    const Vectors to{offset.x * scale, offset.y * scale, offset.z * scale};
+    const Vectors across{axis.y * to.z - axis.z * to.y, axis.z * to.x - axis.x * to.z, axis.x * to.y - axis.y * to.x};
+    const Floats angle = arctangent(sqrt(dot(across, across)), dot(axis, to));
+    const Floats outside = clamp((angle - all(falloff.cone_inner)) / all(falloff.cone_width), 0, 1);
+    return fma(outside, all(falloff.cone_outer_gain - 1), all(1));
+}
+
+inline Vectors offset_from(const MeasureArgs& a, std::size_t row, const double* origin) {
+    return {narrow_difference(a.x + row, origin[0]), narrow_difference(a.y + row, origin[1]),
+            narrow_difference(a.z + row, origin[2])};
+}
+
+/// Any mixture of features; `measure` has a shorter way for plain pages.
+inline Floats full_loudness(const MeasureArgs& a, const Falloff& falloff, std::uint8_t traits, std::size_t row) {
+    constexpr double kOrigin[3] = {0, 0, 0};
+    const bool flagged = (traits & kPageFlagged) != 0, occluded = (traits & kPageOccluded) != 0 && !a.as_if_clear;
+    const Ints flags = flagged ? load(a.flags + row) : Ints(0);
+    const auto relative = has_any(flags, kRelative);
+
+    Floats gain = all(0);
+    for (std::uint32_t ear = 0; ear < a.ear_count; ++ear) {
+        Vectors offset = offset_from(a, row, a.ears[ear].position);
+        if (xsimd::any(relative)) {
+            const Vectors own = offset_from(a, row, kOrigin);
+            offset = {select(relative, own.x, offset.x), select(relative, own.y, offset.y),
+                      select(relative, own.z, offset.z)};
+        }
+        const Floats distance = sqrt(dot(offset, offset));
+        Floats heard = attenuation(falloff.rolloff, occluded ? max(distance, load(a.path_length + row)) : distance);
+        if (falloff.has_cone && flagged) {
+            const Floats cone = cone_gain(falloff, unpack_direction(load(a.direction + row)), offset, distance);
+            heard = select(has_any(flags, kDirected), heard * cone, heard);
+        }
+        gain = max(gain, heard);
+    }
+
+    gain = select(has_any(flags, kSwarmVoice), all(1), gain);
+    gain *= occluded ? max(evaluate(falloff.occlusion_gain, load(a.blocked + row)), all(0))
+                     : all(falloff.occlusion_gain.segments[0].y);
+    if (!flagged) return gain * load(a.gain + row);
+    gain = select(has_any(flags, kNoPosition), all(1), gain) * max(load(a.gain + row), load(a.fade_from + row));
+    return select(has_any(flags, kSilent), all(0), gain);
+}
+
+EARFUL_KERNEL void measure(const MeasureArgs& args, std::uint32_t first_page, std::uint32_t pages, float* loudness,
+                           float* peaks) noexcept {
+    const MeasureArgs a = args;  // copies, which the stores below cannot alias
+    const double origin[3] = {a.ears[0].position[0], a.ears[0].position[1], a.ears[0].position[2]};
+    for (std::uint32_t page = first_page; page < first_page + pages; ++page, loudness += kLanes, ++peaks) {
+        const std::uint8_t traits = a.page_traits[page];
+        const Falloff& falloff = a.falloffs[a.page_sound[page]];
+        const std::size_t row = std::size_t{page} * kLanes;
+        Floats peak = all(0);
+        if (traits == 0 && a.ear_count == 1) [[likely]] {
+            const Floats clear = all(falloff.occlusion_gain.segments[0].y);
+            Floats levels[kLanes / kWidth];
+            EARFUL_UNROLL
+            for (std::uint32_t i = 0; i < kLanes; i += kWidth) {
+                const Vectors offset = offset_from(a, row + i, origin);
+                levels[i / kWidth] = attenuation(falloff.rolloff, sqrt(dot(offset, offset))) * clear;
+            }
+            EARFUL_UNROLL
+            for (std::uint32_t i = 0; i < kLanes; i += kWidth) {
+                const Floats level = levels[i / kWidth] * load(a.gain + row + i);
+                store(loudness + i, level);
+                peak = max(peak, level);
+            }
+        } else if ((traits & kPageSkipped) == 0) {
+            for (std::uint32_t i = 0; i < kLanes; i += kWidth) {
+                const Floats level = full_loudness(a, falloff, traits, row + i);
+                store(loudness + i, level);
+                peak = max(peak, level);
+            }
+        }
+        *peaks = largest(peak);
+    }
+}
+
+EARFUL_KERNEL bool seek(float* value, const float* target, float step, std::size_t count) noexcept {
+    auto moved = all(0) != all(0);
+    for (std::size_t i = 0; i < count; i += kWidth) {
+        const Floats before = load(value + i);
+        const Floats after = min(max(load(target + i), before - all(step)), before + all(step));
+        store(value + i, after);
+        moved = moved | (after != before);
+    }
+    return xsimd::any(moved);
+}

@@ -1,0 +1,11 @@
+#include "simd/unit.hpp"
+
+namespace earful::detail {
+namespace {
+#include "simd/ops_neon.inl"
+#include "simd/table.inl"
+}  // namespace
+
+constinit const Kernels kNeonKernels = make_table(Isa::neon);
+
+}  // namespace earful::detail

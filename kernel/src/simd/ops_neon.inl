@@ -1,0 +1,32 @@
+// What xsimd has no word for that holds from 8.1 to 14, in 64-bit NEON. A quad is four neighbouring lanes.
+using Arch = xsimd::neon64;
+using Floats = xsimd::batch<float, Arch>;
+using Ints = xsimd::batch<std::int32_t, Arch>;
+
+inline Floats as_floats(Ints v) { return vreinterpretq_f32_s32(v); }
+inline Ints as_ints(Floats v) { return vreinterpretq_s32_f32(v); }
+
+inline Floats narrow_difference(const double* p, double origin) {
+    const float64x2_t o = vdupq_n_f64(origin);
+    return vcvt_high_f32_f64(vcvt_f32_f64(vsubq_f64(vld1q_f64(p), o)), vsubq_f64(vld1q_f64(p + 2), o));
+}
+
+inline Floats load_quads(const float* low, const float* /*high*/) { return vld1q_f32(low); }
+inline void store_quads(float* low, float* /*high*/, Floats v) { vst1q_f32(low, v); }
+inline Floats repeat_quad(const float* p) { return vld1q_f32(p); }
+inline void regroup_quads(Floats& /*a*/, Floats& /*b*/) {}
+
+inline void transpose_quads(Floats* r) {
+    const float32x4_t a = vzip1q_f32(r[0], r[2]), b = vzip2q_f32(r[0], r[2]);
+    const float32x4_t c = vzip1q_f32(r[1], r[3]), d = vzip2q_f32(r[1], r[3]);
+    r[0] = vzip1q_f32(a, c), r[1] = vzip2q_f32(a, c), r[2] = vzip1q_f32(b, d), r[3] = vzip2q_f32(b, d);
+}
+
+inline Floats sum_quads(const Floats* r) { return vpaddq_f32(vpaddq_f32(r[0], r[1]), vpaddq_f32(r[2], r[3])); }
+
+inline Floats select_by_sign(Floats sign, Floats negative, Floats positive) {
+    return vbslq_f32(vcltzq_s32(vreinterpretq_s32_f32(sign)), negative, positive);
+}
+
+inline float largest(Floats v) { return vmaxvq_f32(v); }
+inline void prefetch(const float* p) { __builtin_prefetch(p); }

@@ -1,0 +1,13 @@
+// Every vector kernel, over the Floats and Ints of the unit that includes this.
+#include "simd/math.inl"
+
+#include "simd/filter.inl"
+#include "simd/loudness.inl"
+#include "simd/mix.inl"
+#include "simd/pan.inl"
+#include "simd/resample.inl"
+
+constexpr Kernels make_table(Isa isa) {
+    return {isa,    rolloff, measure, seek,  pan,  swarm,  floats_within, doubles_within,
+            linear, cubic,   sinc,    glide, ramp, filter, mix,           meter};
+}
