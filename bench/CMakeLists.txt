@@ -1,0 +1,46 @@
+find_package(benchmark REQUIRED)
+find_package(PkgConfig QUIET)
+
+add_executable(earful_bench
+  game.cpp harness.cpp kernels.cpp main.cpp mixing.cpp scaling.cpp swarms.cpp table.cpp workload.cpp worst_block.cpp)
+target_include_directories(earful_bench PRIVATE ${PROJECT_SOURCE_DIR}/kernel/src)  # the table of kernels is private
+target_link_libraries(earful_bench PRIVATE earful::kernel benchmark::benchmark)
+target_compile_definitions(earful_bench PRIVATE
+  "EARFUL_BENCH_BUILD=\"${PROJECT_VERSION}, ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} $<CONFIG>\"")
+earful_warnings(earful_bench)
+
+# earful_peer(<NAME> <pkg-config module> <sources>...) adds a contestant if it is installed. CI must have them all.
+function(earful_peer name module)
+  if(PKG_CONFIG_FOUND)
+    pkg_check_modules(${name} QUIET IMPORTED_TARGET ${module})
+  endif()
+  if(${name}_FOUND)
+    target_sources(earful_bench PRIVATE ${ARGN})
+    target_link_libraries(earful_bench PRIVATE PkgConfig::${name})
+    target_compile_definitions(earful_bench PRIVATE EARFUL_BENCH_${name})
+  elseif("$ENV{CI}" STREQUAL "true")
+    message(FATAL_ERROR "pkg-config did not find the benchmark's peer ${module}")
+  else()
+    message(STATUS "The benchmark will run without ${module}, which pkg-config did not find")
+  endif()
+endfunction()
+
+earful_peer(OPENAL openal openal.cpp)
+earful_peer(FAUDIO FAudio faudio.cpp)
+
+file(GLOB hearing_sources CONFIGURE_DEPENDS hearing*.cpp)
+if(EARFUL_HEARING AND hearing_sources)
+  target_sources(earful_bench PRIVATE ${hearing_sources})
+  target_link_libraries(earful_bench PRIVATE earful::hearing)
+  target_compile_definitions(earful_bench PRIVATE EARFUL_BENCH_HEARING)
+  earful_peer(CLIPPER polyclipping)
+endif()
+
+# Decoders allocate with malloc, so only the C library can count a stream's memory.
+include(CheckSymbolExists)
+check_symbol_exists(mallinfo2 malloc.h EARFUL_HAS_MALLINFO2)
+if(EARFUL_FILES AND EARFUL_HAS_MALLINFO2)
+  target_sources(earful_bench PRIVATE streaming.cpp)
+  target_link_libraries(earful_bench PRIVATE earful::files)
+  target_compile_definitions(earful_bench PRIVATE EARFUL_BENCH_STREAMING)
+endif()
