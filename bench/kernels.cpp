@@ -107,17 +107,25 @@ void doubles_within(const Kernels& k, Columns& c) {
     c.out[0] = k.doubles_within(c.far_place[0].data(), kCount, 51) ? 1 : 0;
 }
 
-ResampleArgs resample_args(Columns& c, const SincTable* table = nullptr) {
-    return {&c.noise[kBlock], &c.noise[kBlock], c.out.data(), kStep, 0, kBlock, table};
+ResampleArgs resample_args(Columns& c, std::uint64_t step, const SincTable* table = nullptr) {
+    return {&c.noise[kBlock], &c.noise[kBlock], c.out.data(), step, 0, kBlock, table};
 }
 
-void linear(const Kernels& k, Columns& c) { k.linear(resample_args(c)); }
-void cubic(const Kernels& k, Columns& c) { k.cubic(resample_args(c)); }
+template <std::uint64_t Step>
+void linear(const Kernels& k, Columns& c) {
+    k.linear(resample_args(c, Step));
+}
+
+template <std::uint64_t Step>
+void cubic(const Kernels& k, Columns& c) {
+    k.cubic(resample_args(c, Step));
+}
 
 /// The time does not depend on the taps' values, so noise stands in for them.
+template <std::uint64_t Step, std::uint32_t Taps>
 void sinc(const Kernels& k, Columns& c) {
-    const SincTable table{c.noise.data(), 16, 5};
-    k.sinc(resample_args(c, &table));
+    const SincTable table{c.noise.data(), Taps, 6};
+    k.sinc(resample_args(c, Step, &table));
 }
 
 void glide(const Kernels& k, Columns& c) {
@@ -190,9 +198,12 @@ void add_kernel_cases() {
     add("swarm", swarm, kCount);
     add("floats_within", floats_within, kCount);
     add("doubles_within", doubles_within, kCount);
-    add("linear", linear, kBlock);
-    add("cubic", cubic, kBlock);
-    add("sinc", sinc, kBlock);
+    add("linear", linear<kStep>, kBlock);
+    add("linear_pitch_2", linear<2 * kStep>, kBlock);
+    add("cubic", cubic<kStep>, kBlock);
+    add("cubic_pitch_2", cubic<2 * kStep>, kBlock);
+    add("sinc_12_taps", sinc<kStep, 12>, kBlock);
+    add("sinc_24_taps", sinc<2 * kStep, 24>, kBlock);
     add("glide", glide, kCount);
     add("ramp", ramp, kBlock);
     add("filter", filter, kLanes * kBlock);
