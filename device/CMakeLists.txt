@@ -16,19 +16,25 @@ endfunction()
 if(EARFUL_FILES)
   earful_require(EARFUL_SNDFILE sndfile>=1.1 libsndfile1-dev EARFUL_FILES)
   earful_library(files include
-    src/files/container.cpp
     src/files/decoder.cpp
     src/files/file_stream.cpp
     src/files/load.cpp
+    src/files/playhead.cpp
+    src/files/replacement.cpp
     src/files/save.cpp
     src/files/sndfile.cpp
-    src/files/source.cpp)
+    src/files/source.cpp
+    src/files/survey.cpp
+    src/files/survey_chunks.cpp
+    src/files/survey_mpeg.cpp
+    src/files/survey_ogg.cpp)
   target_link_libraries(earful_files PUBLIC earful::kernel PRIVATE PkgConfig::EARFUL_SNDFILE Threads::Threads)
 endif()
 
 if(EARFUL_DEVICE)
   earful_require(EARFUL_PORTAUDIO portaudio-2.0 portaudio19-dev EARFUL_DEVICE)
   earful_library(device include
+    src/speakers/choice.cpp
     src/speakers/feed.cpp
     src/speakers/output.cpp
     src/speakers/portaudio.cpp

@@ -1,7 +1,7 @@
 // Sound files: loading, saving and streaming. Link earful::files.
 //
-// WAV, RF64, W64, AIFF, CAF, FLAC, Ogg Vorbis, Opus and MP3 are read; the content decides, not the name. Channels are
-// in WAV order, however the file stores them. Every error and warning names the file and the cause.
+// WAV, RF64, W64, AIFF, CAF, AU, FLAC, Ogg Vorbis, Opus and MP3 are read; the content decides, not the name. Channels
+// are in WAV order, however the file stores them. Every error and warning names the file and the cause.
 #pragma once
 
 #include <cstddef>

@@ -36,7 +36,7 @@ using DeviceChoice = std::variant<std::monostate, int, std::string>;
 
 struct SpeakersDef {
     DeviceChoice device{};
-    double latency = 0.05;      ///< Seconds of buffering to ask for, 0.001 to 1. Less answers sooner, but may underrun.
+    double latency = 0.05;      ///< Seconds of buffering to ask for, 0.001 to 0.25. Too little underruns.
     bool allow_silent = false;  ///< If the device cannot be opened, run silently instead of throwing.
 };
 
@@ -44,7 +44,7 @@ enum class SpeakersState : std::uint8_t {
     playing,
     paused,
     silent,  ///< No device could be opened. The clock runs in real time.
-    lost,    ///< The device died or froze. The clock runs in real time.
+    lost,    ///< The device died or froze. The clock runs in real time. One that thaws plays on by itself.
     closed,
 };
 
@@ -63,10 +63,12 @@ public:
     void resume() noexcept;
 
     /// Opens the device again, or another one; emitters carry on, and so does a pause. Waits 6 seconds at most. If it
-    /// throws DeviceError, the engine goes on silently. Throws std::logic_error once closed.
+    /// throws DeviceError, the engine goes on as it was: on the old device, or silently. Throws std::logic_error once
+    /// closed.
     void reopen();
     void reopen(const DeviceChoice& device);
-    /// Lets go of the device and the mixer, within a second. After it, nothing touches the engine.
+    /// Fades out and lets go of the device and the mixer, within a second of any `reopen` ending. After it, nothing
+    /// touches the engine.
     void close() noexcept;
 
     /// A loss shows here within half a second. `silent` and `lost` outrank `paused`.

@@ -1,0 +1,65 @@
+// libsndfile believes a file's header, and is silent when the header is wrong. So the container is checked first, and
+// libsndfile is shown a mended view of it. No audio is decoded here.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "source.hpp"
+
+namespace earful::detail {
+
+struct ByteRange {
+    std::uint64_t begin = 0;
+    std::uint64_t end = 0;
+    [[nodiscard]] std::uint64_t size() const noexcept { return end - begin; }
+};
+
+/// A number in a file's header.
+struct Field {
+    std::uint64_t offset = 0;
+    std::size_t width = 4;
+    Endian endian = Endian::little;
+    [[nodiscard]] std::uint64_t read(Source& source) const { return source.number(offset, width, endian); }
+};
+
+/// Parts of a source laid end to end, with some fields corrected, and then zeros.
+struct View {
+    struct Correction {
+        Field field{};
+        std::uint64_t value = 0;
+    };
+
+    std::vector<ByteRange> parts{};
+    std::vector<Correction> corrections{};
+    std::uint64_t padding = 0;
+
+    [[nodiscard]] std::uint64_t size() const noexcept;
+    std::size_t read(Source& source, std::uint64_t offset, std::span<std::byte> into) const noexcept;
+};
+
+struct Survey {
+    View view{};
+    std::vector<std::string> flaws{};  ///< Each reads on from the file's name.
+    /// Set if libsndfile's count is not to be used; empty inside if the file gives none.
+    std::optional<std::optional<std::uint64_t>> frames{};
+    bool vorbis_order = false;
+    std::optional<LoopRegion> tagged_loop{};  ///< From LOOPSTART and its fellow comments.
+};
+
+/// Throws SoundFileError if the source is in no format that can be read.
+[[nodiscard]] Survey survey(Source& source);
+
+// One for each family of formats. They return none if the bytes at `start` are not theirs.
+[[nodiscard]] std::optional<Survey> survey_chunks(Source& source, std::uint64_t start);
+[[nodiscard]] std::optional<Survey> survey_ogg(Source& source, std::uint64_t start);
+[[nodiscard]] std::optional<Survey> survey_mpeg(Source& source, ByteRange range);
+
+/// The offset after any ID3 tags at `offset`.
+[[nodiscard]] std::uint64_t skip_tags(Source& source, std::uint64_t offset);
+
+}  // namespace earful::detail

@@ -1,0 +1,28 @@
+// From what the game asked for to a device that can play it, or to a message that says what would work.
+#pragma once
+
+#include <portaudio.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "earful/speakers.hpp"
+
+namespace earful::detail {
+
+struct Request {
+    DeviceChoice device{};
+    std::uint32_t sample_rate = 0;
+    std::uint32_t channels = 0;
+    double latency = 0;
+};
+
+/// Throws DeviceError.
+[[nodiscard]] Device choose(const std::vector<Device>& outputs, const DeviceChoice& choice);
+
+[[nodiscard]] PaStreamParameters parameters_for(const Device& device, const Request& request);
+/// Why opening gave this error. Needs a Turn.
+[[nodiscard]] std::string explain(PaError error, const Device& device, const Request& request);
+
+}  // namespace earful::detail

@@ -1,0 +1,177 @@
+#include "output.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+namespace earful::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Together they keep Speakers::close within its second.
+constexpr auto kFadeTimeout = 200ms;
+constexpr auto kCloseTimeout = 500ms;
+
+// ALSA has the back pair before the centre and the LFE.
+void to_alsa_order(std::span<float> interleaved, std::size_t channels) noexcept {
+    for (std::size_t at = 0; at < interleaved.size(); at += channels) {
+        std::swap(interleaved[at + 2], interleaved[at + 4]);
+        std::swap(interleaved[at + 3], interleaved[at + 5]);
+    }
+}
+
+}  // namespace
+
+// All that the callback and the stream's thread can see. They keep it alive, and reach the engine only through `gate`.
+struct Output::Shared {
+    enum class Gate : std::uint8_t { shut, open, rendering };
+
+    explicit Shared(Request wanted) : request(std::move(wanted)) {}
+
+    static int callback(const void* /*input*/, void* output, unsigned long frames,
+                        const PaStreamCallbackTimeInfo* /*time*/, PaStreamCallbackFlags flags, void* user) noexcept {
+        auto& self = *static_cast<Shared*>(user);
+        self.render({static_cast<float*>(output), frames * self.request.channels});
+        if ((flags & paOutputUnderflow) != 0) ++self.underruns;
+        ++self.callbacks;
+        return paContinue;
+    }
+
+    void render(std::span<float> interleaved) noexcept {
+        Gate expected = Gate::open;
+        if (!gate.compare_exchange_strong(expected, Gate::rendering)) {
+            std::ranges::fill(interleaved, 0.0f);
+            return;
+        }
+        const bool leave = leaving;
+        faded = feed->render(interleaved, leave) && leave;
+        gate = Gate::open;
+        if (alsa_surround) to_alsa_order(interleaved, request.channels);
+    }
+
+    void start(Clock::time_point deadline) {
+        const Turn turn(deadline);
+        try {
+            device = choose(portaudio.emplace().outputs(), request.device);
+            alsa_surround =
+                request.channels >= 6 && Pa_GetHostApiInfo(Pa_GetDeviceInfo(device.index)->hostApi)->type == paALSA;
+            const auto check = [&](PaError result) {
+                if (result != paNoError) throw DeviceError(explain(result, device, request));
+            };
+            const PaStreamParameters parameters = parameters_for(device, request);
+            // Asking first is quiet; PortAudio prints when an open fails.
+            check(Pa_IsFormatSupported(nullptr, &parameters, request.sample_rate));
+            check(Pa_OpenStream(&stream, nullptr, &parameters, request.sample_rate, paFramesPerBufferUnspecified,
+                                paNoFlag, callback, this));
+            check(
+                Pa_SetStreamFinishedCallback(stream, [](void* user) { static_cast<Shared*>(user)->finished = true; }));
+            check(Pa_StartStream(stream));
+            latency = Pa_GetStreamInfo(stream)->outputLatency;
+        } catch (...) {
+            release();
+            throw;
+        }
+    }
+
+    void release() {
+        if (stream != nullptr) Pa_CloseStream(stream);
+        portaudio.reset();
+    }
+
+    // The whole life of the stream's thread.
+    void run(Clock::time_point deadline) {
+        try {
+            start(deadline);
+        } catch (const std::exception& failure) {
+            announce([&] { error = failure.what(); });
+            return;
+        }
+        announce([&] { started = true; });
+        {
+            std::unique_lock lock(mutex);
+            changed.wait(lock, [&] { return dismissed; });
+        }
+        {
+            const Turn turn;
+            Pa_StopStream(stream);  // unlike an abort, it plays what is queued and cancels no thread
+            release();
+        }
+        announce([&] { closed = true; });
+    }
+
+    template <class Change>
+    void announce(const Change& change) {
+        const std::scoped_lock lock(mutex);
+        change();
+        changed.notify_all();
+    }
+
+    const Request request;
+
+    // Set before `started`.
+    std::optional<Initialised> portaudio;
+    PaStream* stream = nullptr;
+    Device device;
+    double latency = 0;
+    bool alsa_surround = false;
+
+    Feed* feed = nullptr;  // changes only while the gate is shut
+    std::atomic<Gate> gate = Gate::shut;
+    std::atomic<bool> leaving = false, faded = false, finished = false;
+    std::atomic<std::uint64_t> callbacks = 0, underruns = 0;
+
+    std::mutex mutex;  // for the rest; never taken by the callback
+    std::condition_variable changed;
+    std::optional<std::string> error;
+    bool started = false, dismissed = false, closed = false;
+};
+
+Output::Output(const Request& request, Clock::time_point deadline) : shared_(std::make_shared<Shared>(request)) {
+    std::thread([shared = shared_, deadline] { shared->run(deadline); }).detach();
+    std::unique_lock lock(shared_->mutex);
+    shared_->changed.wait_until(lock, deadline, [&] { return shared_->started || shared_->error; });
+    if (shared_->started) return;
+    shared_->dismissed = true;
+    throw DeviceError(shared_->error.value_or(kNoAnswer));
+}
+
+Output::~Output() {
+    disconnect();
+    shared_->announce([&] { shared_->dismissed = true; });
+    std::unique_lock lock(shared_->mutex);
+    shared_->changed.wait_for(lock, kCloseTimeout, [&] { return shared_->closed; });
+}
+
+void Output::connect(Feed& feed) noexcept {
+    disconnect();
+    shared_->feed = &feed;
+    shared_->gate = Shared::Gate::open;
+}
+
+void Output::disconnect() noexcept {
+    for (auto seen = Shared::Gate::open; !shared_->gate.compare_exchange_strong(seen, Shared::Gate::shut);
+         seen = Shared::Gate::open) {
+        if (seen == Shared::Gate::shut) return;
+        std::this_thread::sleep_for(100us);
+    }
+}
+
+void Output::fade_out() noexcept {
+    shared_->leaving = true;
+    const auto deadline = Clock::now() + kFadeTimeout;
+    while (!shared_->faded && !shared_->finished && shared_->gate != Shared::Gate::shut && Clock::now() < deadline) {
+        std::this_thread::sleep_for(1ms);
+    }
+}
+
+const Device& Output::device() const noexcept { return shared_->device; }
+double Output::latency() const noexcept { return shared_->latency; }
+std::uint64_t Output::callbacks() const noexcept { return shared_->callbacks; }
+bool Output::finished() const noexcept { return shared_->finished; }
+std::uint64_t Output::take_underruns() noexcept { return shared_->underruns.exchange(0); }
+
+}  // namespace earful::detail
