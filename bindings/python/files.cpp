@@ -1,0 +1,167 @@
+#include "earful/files.hpp"
+
+#include <optional>
+#include <vector>
+
+#include "bindings.hpp"
+
+namespace earful::python {
+namespace {
+
+using Region = std::optional<std::pair<std::int64_t, std::int64_t>>;
+
+std::optional<LoopRegion> to_loop_region(const Region& region) {
+    if (!region) return std::nullopt;
+    return LoopRegion{to_uint64(region->first, "loop_region"), to_uint64(region->second, "loop_region")};
+}
+
+std::filesystem::path to_path(py::handle path) {
+    const auto bytes = py::module_::import("os").attr("fsencode")(path).cast<std::string>();
+    return std::u8string(bytes.begin(), bytes.end());
+}
+
+std::optional<Encoding> to_encoding(const std::optional<std::string>& name) {
+    if (!name) return std::nullopt;
+    if (*name == "pcm16") return Encoding::pcm16;
+    if (*name == "pcm24") return Encoding::pcm24;
+    if (*name == "float32") return Encoding::float32;
+    throw py::value_error("encoding must be 'pcm16', 'pcm24', 'float32' or None, not " +
+                          std::string(py::repr(py::str(*name))));
+}
+
+// Runs `work` without the GIL, and then issues its warnings.
+template <class Work>
+void run_and_warn(const Work& work) {
+    std::vector<std::string> warnings;
+    {
+        const WithoutGil unlocked;
+        work([&](const std::string& message) { warnings.push_back(message); });
+    }
+    const py::object category = py::module_::import("earful._earful").attr("SoundFileWarning");
+    for (const std::string& message : warnings) {
+        if (PyErr_WarnEx(category.ptr(), message.c_str(), 1) != 0) throw py::error_already_set();
+    }
+}
+
+// A path, or a file's contents.
+struct File {
+    explicit File(const py::object& file) {
+        if (py::isinstance<py::str>(file) || py::hasattr(file, "__fspath__")) {
+            path = to_path(file);
+        } else if (PyObject_CheckBuffer(file.ptr()) != 0) {
+            bytes = py::bytes(file);  // copies only what could change while it is read
+            const std::string_view view = bytes;
+            contents = std::as_bytes(std::span(view));
+        } else {
+            throw py::type_error(std::string("file must be a path or a file's bytes, not ") +
+                                 Py_TYPE(file.ptr())->tp_name);
+        }
+    }
+
+    std::optional<std::filesystem::path> path;
+    py::bytes bytes;
+    std::span<const std::byte> contents;
+};
+
+Clip load_clip(const py::object& source, std::int64_t max_bytes) {
+    const File file(source);
+    LoadOptions options{.max_bytes = to_uint64(max_bytes, "max_bytes")};
+    Clip clip;
+    run_and_warn([&](const WarningHandler& on_warning) {
+        options.on_warning = on_warning;
+        clip = file.path ? load(*file.path, options) : load(file.contents, options);
+    });
+    return clip;
+}
+
+void save_samples(const py::object& path, const py::object& array, std::int64_t sample_rate,
+                  const std::optional<std::string>& encoding, const Region& loop_region) {
+    const std::filesystem::path target = to_path(path);
+    const Samples samples = to_samples(array);
+    const std::span<const float> interleaved = samples.interleaved();
+    SaveOptions options{.sample_rate = to_uint32(sample_rate, "sample_rate"),
+                        .channels = samples.channels,
+                        .encoding = to_encoding(encoding),
+                        .loop_region = to_loop_region(loop_region)};
+    run_and_warn([&](const WarningHandler& on_warning) {
+        options.on_warning = on_warning;
+        save(target, interleaved, options);
+    });
+}
+
+std::shared_ptr<FileStream> open_stream(const py::object& source, const Region& loop_region) {
+    const File file(source);
+    FileStreamDef def{.loop_region = to_loop_region(loop_region)};
+    std::shared_ptr<FileStream> stream;
+    run_and_warn([&](const WarningHandler& on_warning) {
+        def.on_warning = on_warning;
+        stream = file.path ? std::make_shared<FileStream>(*file.path, def)
+                           : std::make_shared<FileStream>(std::vector(file.contents.begin(), file.contents.end()), def);
+    });
+    return stream;
+}
+
+void bind_file_stream(py::module_& module) {
+    auto type = public_class<FileStream, Stream, std::shared_ptr<FileStream>>(module, "FileStream", py::is_final(), R"(
+A sound file that its own thread decodes while it plays, in constant memory.
+
+`file` is a path or a file's bytes. `loop_region` is (start, end) in frames, the end exclusive; None is
+the file's own, or else all of it. Raises SoundFileError, and warns as `load` does.
+
+>>> theme = scene.add_sound(earful.FileStream("theme.ogg"), loop=True)
+>>> scene.play(theme, fade_in=2)
+)");
+    type.def(py::init(&open_stream), "file"_a, py::kw_only(), "loop_region"_a = py::none())
+        .def_property_readonly("frames", &FileStream::frames,
+                               "Its length. None if the file does not say, until it has been read to its end.")
+        .def_property_readonly(
+            "loop_region",
+            [](const FileStream& stream) {
+                const auto region = stream.loop_region();
+                return region ? std::optional(std::pair(region->start, region->end)) : std::nullopt;
+            },
+            "(start, end) in frames, or None if a loop repeats the whole file.")
+        .def_property_readonly("warnings", &FileStream::warnings, "The flaws met so far that did not stop it.")
+        .def_property_readonly("error", &FileStream::error, "Why it last ended early, or None if it never has.")
+        .def("__repr__", [](const FileStream& stream) {
+            return py::str("<FileStream: frames={}, channels={}, sample_rate={}, error={!r}>")
+                .format(stream.frames(), stream.channels(), stream.sample_rate(), stream.error());
+        });
+}
+
+}  // namespace
+
+void bind_files(py::module_& module) {
+    const py::object error = py::register_exception<SoundFileError>(module, "SoundFileError", PyExc_OSError);
+    error.attr("__module__") = "earful";
+    error.attr("__doc__") = "A sound file could not be read or written. The message names the file and the cause.";
+
+    PyObject* const warning = PyErr_NewExceptionWithDoc(
+        "earful.SoundFileWarning", "A sound file has a flaw. The message names the file, the flaw and what was done.",
+        PyExc_UserWarning, nullptr);
+    if (warning == nullptr) throw py::error_already_set();
+    module.attr("SoundFileWarning") = py::reinterpret_steal<py::object>(warning);
+
+    module.def("load", &load_clip, "file"_a, py::kw_only(), "max_bytes"_a = limits::kClipBytes, R"(
+Decodes a whole sound file, given as a path or as its bytes, into a Clip.
+
+Reads WAV, RF64, W64, AIFF, CAF, AU, FLAC, Ogg Vorbis, Opus and MP3. `max_bytes` bounds the decoded size,
+at 4 bytes a sample. Raises SoundFileError. A flaw that still lets it load gives a SoundFileWarning.
+
+>>> torch = scene.add_sound(earful.load("torch.ogg"), loop=True)
+)");
+    module.def("save", &save_samples, "path"_a, "samples"_a, "sample_rate"_a, py::kw_only(), "encoding"_a = py::none(),
+               "loop_region"_a = py::none(), R"(
+Writes samples of shape (frames,) or (frames, channels), at `sample_rate` hertz.
+
+The extension picks the format: .wav, .rf64, .w64, .aiff, .caf, .flac, .ogg, .opus or .mp3. `encoding` is
+"pcm16", "pcm24" or "float32"; None is the finest that the format has. All but float32 clip at full scale,
+with a SoundFileWarning. Only .wav holds a `loop_region`. Raises ValueError or SoundFileError, and then
+leaves any old file whole.
+
+>>> earful.save("mix.wav", engine.run(5), engine.sample_rate)
+)");
+    bind_file_stream(module);
+}
+
+}  // namespace earful::python
