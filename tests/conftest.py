@@ -27,3 +27,9 @@ def engine(make_engine):
 @pytest.fixture
 def scene(engine):
     return engine.scene
+
+
+@pytest.fixture
+def mono(make_engine):
+    """An engine with one speaker, in which no pan law stands between a clip and the output."""
+    return make_engine(layout="mono")
