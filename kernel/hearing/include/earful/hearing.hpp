@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "earful/handles.hpp"
+#include "earful/occlusion.hpp"
 
 namespace earful {
 class Scene;
@@ -27,7 +28,7 @@ inline constexpr double kCoordinate = 1e6;  ///< Of walls, doors and origins, ei
 inline constexpr double kRadius = 1e4;
 inline constexpr std::size_t kWallVertices = 4'096;
 inline constexpr std::size_t kCornersInRange = 8'192;  ///< Inside one ripple's circle; its cost grows as their square.
-inline constexpr double kTouching = 1e-4;  ///< Things this near touch: no sound passes between them.
+inline constexpr double kTouching = 1e-4;              ///< Things this near touch: no sound passes between them.
 }  // namespace limits
 
 struct Point {
@@ -134,6 +135,8 @@ public:
     /// heard along that path, blocked by the sum of its doors' losses. Any other is fully blocked and `radius` away.
     /// The scene sees later changes, and keeps the walls and doors alive until its provider is replaced.
     void attach(Scene& scene, double radius) const;
+    /// What `attach` installs, for a game whose own provider passes on some of the queries. It answers to `scene`.
+    [[nodiscard]] Occlusion::BatchProvider batch_provider(Scene& scene, double radius) const;
 
 private:
     std::shared_ptr<detail::LevelState> state_;

@@ -1,0 +1,167 @@
+#include "field.hpp"
+
+namespace earful::hearing::detail {
+namespace {
+
+// Ways through the bends are a little longer than through the given corners, which alone decide who hears.
+constexpr double kDetourSlack = 500 * kSkin;
+// A corner buried in another wall would be tried from every relay. Finding out costs a few tries, so it waits.
+constexpr std::uint32_t kMissesBeforeBurialCheck = 4;
+constexpr std::uint32_t kNotWaiting = ~std::uint32_t{0};
+
+constexpr auto kCheaperOnTop = [](const auto& a, const auto& b) { return a.cost > b.cost; };
+
+// A shortest path only grazes a corner: both edges lie to one side of it.
+bool grazes(Point heading, const Corner& corner) noexcept {
+    const double previous = cross(heading, corner.to_previous);
+    const double next = cross(heading, corner.to_next);
+    return std::max(std::min(previous, next), -std::max(previous, next)) >= -kRounding;
+}
+
+Wedge shadow_of(const Corner& corner, Point heading) noexcept {
+    const bool wall_on_left = cross(heading, corner.to_previous + corner.to_next) > 0;
+    return wall_on_left ? Wedge{heading, corner.to_next} : Wedge{corner.to_previous, heading};
+}
+
+}  // namespace
+
+bool Field::spread(const LevelState& level, Point origin, double radius, Mode mode) {
+    origin_ = origin;
+    radius_ = radius;
+    mode_ = mode;
+    cost_bound_ = mode == Mode::path ? radius + kDetourSlack : kNever;
+    relays_.clear();
+    candidates_.clear();
+    waiting_.clear();
+    offers_.clear();
+
+    const Box range = Box::round(origin, radius + kDetourSlack + kMargin);
+    level.index.find(range, found_);
+    std::erase_if(found_, [&](const Entry* entry) {
+        return length(entry->shape->bounds.nearest(origin) - origin) > radius + kDetourSlack;
+    });
+    obstacles_.gather(found_, range);
+    const std::optional<Point> start = obstacles_.free_spot(origin);
+    if (!start) return true;
+    obstacles_.drop_doors_under(origin);
+    obstacles_.drop_doors_under(*start);
+
+    candidates_.reserve(4 * found_.size());
+    waiting_.reserve(4 * found_.size());
+    for (const auto& wall : obstacles_.walls()) list_corners(*wall);
+    for (const ClosedDoor& door : obstacles_.doors()) list_corners(*door.shape);
+    if (candidates_.size() > limits::kCornersInRange) return false;
+
+    relays_.reserve(candidates_.size() + 1);  // all that there can be, so pointers to them hold
+    offers_.reserve(candidates_.size());
+    shadowed_.resize(candidates_.size());
+    relays_.push_back(
+        {.bend = *start, .shadow = {}, .cost = 0, .given = origin, .length = 0, .loss = 0, .before = nullptr});
+    make_offers(relays_.back());
+    while (!offers_.empty()) {
+        std::ranges::pop_heap(offers_, kCheaperOnTop);
+        Candidate& cheapest = candidates_[offers_.back().candidate];
+        offers_.pop_back();
+        if (cheapest.slot != kNotWaiting) settle(cheapest);
+    }
+    return true;
+}
+
+void Field::list_corners(const Shape& shape) {
+    for (const Corner& corner : shape.corners) {
+        if (candidates_.size() > limits::kCornersInRange) return;
+        if (squared(corner.given - origin_) >= radius_ * radius_) continue;
+        const auto index = static_cast<std::uint32_t>(candidates_.size());
+        candidates_.push_back({.corner = &corner, .cost = cost_bound_, .before = nullptr, .slot = index, .misses = 0});
+        waiting_.push_back({corner.bend, index});
+    }
+}
+
+void Field::make_offers(const Relay& relay) {
+    // Few corners are in the shadow, and no branch predictor can tell which, so this loop has no branch.
+    const Point apex = relay.bend;
+    const Wedge shadow = relay.shadow;
+    std::size_t count = 0;
+    for (const Waiting& waiting : waiting_) {
+        shadowed_[count] = waiting.candidate;
+        count += static_cast<std::size_t>(shadow.holds(waiting.bend - apex));
+    }
+    for (std::size_t i = 0; i < count; ++i) offer(relay, shadowed_[i]);
+}
+
+void Field::offer(const Relay& relay, std::uint32_t index) {
+    Candidate& candidate = candidates_[index];
+    const Point bend = candidate.corner->bend;
+    const Point heading = bend - relay.bend;
+    if (!grazes(heading, *candidate.corner) || squared(heading) < kRounding * kRounding) return;
+    const double cost = cost_via(relay, bend, candidate.cost);
+    if (cost < candidate.cost) {
+        candidate.cost = cost;
+        candidate.before = &relay;
+        offers_.push_back({cost, index});
+        std::ranges::push_heap(offers_, kCheaperOnTop);
+    } else if (candidate.before == nullptr && ++candidate.misses == kMissesBeforeBurialCheck &&
+               obstacles_.in_wall(bend)) {
+        stop_waiting(candidate);
+    }
+}
+
+void Field::settle(Candidate& candidate) {
+    stop_waiting(candidate);
+    const Corner& corner = *candidate.corner;
+    const Relay& before = *candidate.before;
+    relays_.push_back({.bend = corner.bend,
+                       .shadow = shadow_of(corner, unit(corner.bend - before.bend)),
+                       .cost = candidate.cost,
+                       .given = corner.given,
+                       .length = before.length + length(corner.given - before.given),
+                       .loss = before.loss + obstacles_.door_loss({before.bend, corner.bend}),
+                       .before = &before});
+    make_offers(relays_.back());
+}
+
+void Field::stop_waiting(Candidate& candidate) noexcept {
+    waiting_[candidate.slot] = waiting_.back();
+    candidates_[waiting_.back().candidate].slot = candidate.slot;
+    waiting_.pop_back();
+    candidate.slot = kNotWaiting;
+}
+
+double Field::cost_via(const Relay& relay, Point spot, double bound, double spared) const noexcept {
+    const Segment sight{relay.bend, spot};
+    double cost = relay.cost + length(spot - relay.bend);
+    if (cost >= bound) return kNever;
+    if (!obstacles_.doors().empty()) {
+        const double loss = obstacles_.door_loss(sight, spared);
+        cost += loss * radius_;
+        if (cost >= bound || (loss > 0 && mode_ == Mode::connected)) return kNever;
+    }
+    return obstacles_.in_view(sight) ? cost : kNever;
+}
+
+std::optional<Way> Field::way_to(Point point) const noexcept {
+    if (!(length(point - origin_) <= radius_)) return std::nullopt;
+    const std::optional<Point> spot = obstacles_.free_spot(point);
+    if (!spot) return std::nullopt;
+
+    const double straight = relays_.empty() ? 0 : length(*spot - relays_.front().bend);
+    const Relay* last = nullptr;
+    double best = cost_bound_;
+    for (const Relay& relay : relays_) {
+        if (relay.cost >= best || best <= straight) break;
+        if (!relay.shadow.holds(*spot - relay.bend)) continue;
+        if (const double cost = cost_via(relay, *spot, best, kContact); cost < best) {
+            best = cost;
+            last = &relay;
+        }
+    }
+    if (last == nullptr) return std::nullopt;
+
+    const Way way{.last = last,
+                  .length = last->length + length(point - last->given),
+                  .loss = last->loss + obstacles_.door_loss({last->bend, *spot}, kContact)};
+    if (mode_ == Mode::path && way.length + way.loss * radius_ > radius_) return std::nullopt;
+    return way;
+}
+
+}  // namespace earful::hearing::detail

@@ -1,0 +1,101 @@
+// The shortest ways from one origin: Dijkstra's search over the corners in range, testing sight only on demand.
+// Both modes use it. A circle is convex, so the shortest way inside one also bends only at the walls' corners.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "obstacles.hpp"
+
+namespace earful::hearing::detail {
+
+/// The directions anticlockwise from `first` to `last`, under half a turn. With both zero, every direction.
+struct Wedge {
+    Point first, last;
+
+    /// Not negative if the wedge holds this offset from its apex.
+    [[nodiscard]] double depth(Point offset) const noexcept {
+        return std::min(cross(first, offset), cross(offset, last)) + kRounding;
+    }
+    [[nodiscard]] bool holds(Point offset) const noexcept { return depth(offset) >= 0; }
+};
+
+/// The origin, or a corner that the sound reaches and goes on from.
+struct Relay {
+    Point bend;
+    Wedge shadow;  ///< What the corner hides from the relay before. To anywhere else there is a shorter way.
+    double cost;   ///< The length from bend to bend, plus loss x radius.
+    Point given;
+    double length;  ///< Through the corners as they were given.
+    double loss;
+    const Relay* before;  ///< Null at the origin.
+};
+
+/// The best way to a point.
+struct Way {
+    const Relay* last;
+    double length;
+    double loss;
+};
+
+/// Its memory is reused by each `spread`.
+class Field {
+public:
+    Field() = default;
+    Field(const Field&) = delete;  // relays point at each other
+    Field& operator=(const Field&) = delete;
+
+    /// False, and then nothing hears, if more than limits::kCornersInRange corners are in range.
+    bool spread(const LevelState& level, Point origin, double radius, Mode mode);
+
+    [[nodiscard]] std::optional<Way> way_to(Point point) const noexcept;
+    /// By way of one relay, to a free spot; infinite if that is not under `bound`. Doors within `spared` are free.
+    [[nodiscard]] double cost_via(const Relay& relay, Point spot, double bound, double spared = 0) const noexcept;
+
+    [[nodiscard]] Point origin() const noexcept { return origin_; }
+    [[nodiscard]] double radius() const noexcept { return radius_; }
+    [[nodiscard]] Mode mode() const noexcept { return mode_; }
+    [[nodiscard]] const Obstacles& obstacles() const noexcept { return obstacles_; }
+    /// By rising cost, so the origin is first; empty if that is inside a wall.
+    [[nodiscard]] std::span<const Relay> relays() const noexcept { return relays_; }
+
+private:
+    struct Candidate {
+        const Corner* corner;
+        double cost;  // the best so far, by way of `before`
+        const Relay* before;
+        std::uint32_t slot;  // in `waiting_`
+        std::uint32_t misses;
+    };
+    struct Waiting {
+        Point bend;
+        std::uint32_t candidate;
+    };
+    struct Offer {
+        double cost;
+        std::uint32_t candidate;
+    };
+
+    void list_corners(const Shape& shape);
+    void make_offers(const Relay& relay);
+    void offer(const Relay& relay, std::uint32_t index);
+    void settle(Candidate& candidate);
+    void stop_waiting(Candidate& candidate) noexcept;
+
+    Point origin_;
+    double radius_ = 0;
+    Mode mode_ = Mode::path;
+    double cost_bound_ = 0;
+    Obstacles obstacles_;
+    std::vector<Relay> relays_;
+
+    std::vector<const Entry*> found_;
+    std::vector<Candidate> candidates_;
+    std::vector<Waiting> waiting_;  // the candidates not yet settled, packed for the scan that each relay makes
+    std::vector<std::uint32_t> shadowed_;
+    std::vector<Offer> offers_;  // a heap, cheapest on top
+};
+
+}  // namespace earful::hearing::detail

@@ -1,0 +1,152 @@
+#include "obstacles.hpp"
+
+#include <bit>
+
+namespace earful::hearing::detail {
+namespace {
+
+constexpr double kFloatSlack = 1e-6;  // of the range's width: several times what float rounding can move a box
+constexpr int kMostNudges = 8;        // a corner of a room takes two; between two walls that touch they never end
+
+constexpr std::array<unsigned, 8> kLaneBits{1, 2, 4, 8, 16, 32, 64, 128};
+
+constexpr unsigned mask(bool condition) noexcept { return condition ? ~0U : 0U; }
+
+// The move that takes a point off the face that it is on; nothing if it is on none.
+std::optional<Point> nudge_off(const Polygon& ring, Point point) noexcept {
+    double nearest = kMargin * kMargin;
+    std::optional<Segment> face;
+    Point previous = ring.back();
+    for (const Point next : ring) {
+        if (const double apart = squared_distance(point, {previous, next}); apart < nearest) {
+            nearest = apart;
+            face = {previous, next};
+        }
+        previous = next;
+    }
+    if (!face) return std::nullopt;
+    const Point outward = right_of(unit(face->end - face->start));
+    const double height = dot(point - face->start, outward);
+    if (std::abs(height) >= kContact) return std::nullopt;
+    return outward * (kStandOff - height);
+}
+
+bool blocks(const Stretch& stretch, const Segment& sight) noexcept {
+    const Point along = sight.end - sight.start;
+    const auto points = stretch.points;
+    bool was_left = cross(along, points[0] - sight.start) > 0;
+    for (std::size_t i = 1; i < points.size(); ++i) {
+        const bool left = cross(along, points[i] - sight.start) > 0;
+        if (left != was_left && straddles(sight, {points[i - 1], points[i]})) return true;
+        was_left = left;
+    }
+    return false;
+}
+
+}  // namespace
+
+void Obstacles::gather(std::span<const Entry* const> entries, const Box& range) {
+    centre_ = (range.low + range.high) * 0.5;
+    walls_.clear();
+    stretches_.clear();
+    lanes_.clear();
+    doors_.clear();
+    walls_.reserve(entries.size());
+    stretches_.reserve(entries.size());
+    lanes_.reserve(entries.size() / kLanes + 1);
+    for (const Entry* entry : entries) {
+        const Shape& shape = *entry->shape;
+        if (!entry->is_door) {
+            walls_.push_back(entry->shape);
+            for (const Stretch& stretch : shape.stretches) add_stretch(stretch, range);
+        } else if (!entry->open && entry->loss > 0) {
+            const Point skin = unit(shape.given[1] - shape.given[0]) * kSkin;
+            doors_.push_back({entry->shape, {shape.given[0] - skin, shape.given[1] + skin}, entry->loss});
+        }
+    }
+}
+
+void Obstacles::add_stretch(const Stretch& stretch, const Box& range) {
+    if (!stretch.bounds.meets(range)) return;
+    const std::size_t lane = stretches_.size() % kLanes;
+    if (lane == 0) lanes_.emplace_back().half_width.fill(-std::numeric_limits<float>::max());  // spare lanes miss
+    stretches_.push_back(&stretch);
+
+    const Box seen = Box{range.nearest(stretch.bounds.low), range.nearest(stretch.bounds.high)}.grown(
+        length(range.high - range.low) * kFloatSlack);
+    const Point half = (seen.high - seen.low) * 0.5;
+    const Point middle = seen.low + half - centre_;
+    Lanes& lanes = lanes_.back();
+    lanes.x[lane] = static_cast<float>(middle.x);
+    lanes.y[lane] = static_cast<float>(middle.y);
+    lanes.half_width[lane] = static_cast<float>(half.x);
+    lanes.half_height[lane] = static_cast<float>(half.y);
+}
+
+void Obstacles::drop_doors_under(Point point) {
+    std::erase_if(doors_,
+                  [&](const ClosedDoor& door) { return squared_distance(point, door.line) < kContact * kContact; });
+}
+
+std::optional<Point> Obstacles::free_spot(Point point) const noexcept {
+    for (int nudges = 0; nudges <= kMostNudges; ++nudges) {
+        std::optional<Point> nudge;
+        for (const auto& wall : walls_) {
+            if (!wall->bounds.holds(point)) continue;
+            nudge = nudge_off(wall->given, point);
+            if (nudge) break;
+            if (encloses(wall->skin, point)) return std::nullopt;
+        }
+        if (!nudge) return point;
+        point = point + *nudge;
+    }
+    return std::nullopt;
+}
+
+bool Obstacles::in_wall(Point point) const noexcept {
+    return std::ranges::any_of(
+        walls_, [&](const auto& wall) { return wall->bounds.holds(point) && encloses(wall->skin, point); });
+}
+
+bool Obstacles::in_view(const Segment& sight) const noexcept {
+    const Point half = (sight.end - sight.start) * 0.5;
+    const Point middle = sight.start + half - centre_;
+    const auto x = static_cast<float>(middle.x);
+    const auto y = static_cast<float>(middle.y);
+    const auto half_x = static_cast<float>(half.x);
+    const auto half_y = static_cast<float>(half.y);
+    const float span_x = std::abs(half_x);
+    const float span_y = std::abs(half_y);
+
+    for (std::size_t group = 0; group < lanes_.size(); ++group) {
+        // A segment misses a box if they lie apart along x, along y or across the segment.
+        const Lanes& boxes = lanes_[group];
+        unsigned near = 0;
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC unroll 1  // GCC would unroll the loop first, and then fail to vectorise it
+#endif
+        for (std::size_t i = 0; i < kLanes; ++i) {
+            const float dx = boxes.x[i] - x;
+            const float dy = boxes.y[i] - y;
+            const float breadth = boxes.half_width[i] * span_y + boxes.half_height[i] * span_x;
+            near |= kLaneBits[i] & mask(std::abs(dx) <= boxes.half_width[i] + span_x) &
+                    mask(std::abs(dy) <= boxes.half_height[i] + span_y) &
+                    mask(std::abs(dx * half_y - dy * half_x) <= breadth);
+        }
+        for (; near != 0; near &= near - 1) {
+            if (blocks(*stretches_[group * kLanes + static_cast<std::size_t>(std::countr_zero(near))], sight))
+                return false;
+        }
+    }
+    return true;
+}
+
+double Obstacles::door_loss(const Segment& sight, double spared) const noexcept {
+    double loss = 0;
+    for (const ClosedDoor& door : doors_) {
+        if (crosses(sight, door.line) && squared_distance(sight.end, door.line) >= spared * spared) loss += door.loss;
+    }
+    return loss;
+}
+
+}  // namespace earful::hearing::detail
