@@ -1,5 +1,7 @@
 """Many plays of one sound: limits, cooldown and variation."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -109,7 +111,7 @@ def varied_plays(engine, count, **options):
 def test_each_play_picks_among_the_clips_and_never_repeats_one(mono):
     picks = varied_plays(mono, 200)
     assert np.diff(picks).all()
-    assert len(set(zip(picks, picks[1:], strict=False))) == 12
+    assert len(set(pairwise(picks))) == 12
 
 
 def test_the_seed_decides_the_variation(make_engine):
