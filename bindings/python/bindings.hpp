@@ -68,7 +68,7 @@ py::custom_type_setup collected() {
             Py_VISIT(Py_TYPE(self));
             return py::detail::is_holder_constructed(self) ? py::handle(self).cast<T&>().traverse(visit, arg) : 0;
         };
-        if constexpr (requires(T& value) { value.break_cycles(); }) {
+        if constexpr (requires(T & value) { value.break_cycles(); }) {
             type.tp_clear = [](PyObject* self) {
                 if (py::detail::is_holder_constructed(self)) py::handle(self).cast<T&>().break_cycles();
                 return 0;

@@ -1,5 +1,112 @@
-"""A SIMD mixing kernel for positional game audio."""
+"""A SIMD mixing kernel for positional game audio.
 
-from ._earful import *  # noqa: F403
-from ._earful import __version__  # noqa: F401
-from ._records import *  # noqa: F403
+Metres, seconds, degrees and linear gain, unless a name ends in `_db`, `_hz` or `_frames`. Space is right-handed with +Y
+up, and the listener faces -Z. Start from `Engine`; see also `earful.hearing`, `earful.measure` and `earful.plot`.
+"""
+
+import importlib as _importlib
+import typing as _typing
+
+from . import hearing, measure
+from ._earful import (
+    Backend,
+    Bus,
+    Clip,
+    Cone,
+    Curve,
+    Device,
+    DeviceError,
+    Emitter,
+    Engine,
+    FileStream,
+    Occlusion,
+    Rolloff,
+    Scene,
+    Screen,
+    SilentBackend,
+    Sound,
+    SoundFileError,
+    SoundFileWarning,
+    Speakers,
+    Stream,
+    Swarm,
+    SwarmGrid,
+    __version__,
+    available_isas,
+    devices,
+    load,
+    pan_gains,
+    save,
+)
+from ._listen import listen
+from ._records import (
+    BackendCall,
+    BackendFailure,
+    EmitterInfo,
+    Layer,
+    Listener,
+    Meters,
+    OcclusionQuery,
+    Refusal,
+    SoundPath,
+    Stats,
+    SwarmInfo,
+    Voice,
+    VoiceStart,
+)
+
+__all__ = [
+    "Backend",
+    "BackendCall",
+    "BackendFailure",
+    "Bus",
+    "Clip",
+    "Cone",
+    "Curve",
+    "Device",
+    "DeviceError",
+    "Emitter",
+    "EmitterInfo",
+    "Engine",
+    "FileStream",
+    "Layer",
+    "Listener",
+    "Meters",
+    "Occlusion",
+    "OcclusionQuery",
+    "Refusal",
+    "Rolloff",
+    "Scene",
+    "Screen",
+    "SilentBackend",
+    "Sound",
+    "SoundFileError",
+    "SoundFileWarning",
+    "SoundPath",
+    "Speakers",
+    "Stats",
+    "Stream",
+    "Swarm",
+    "SwarmGrid",
+    "SwarmInfo",
+    "Voice",
+    "VoiceStart",
+    "__version__",
+    "available_isas",
+    "devices",
+    "hearing",
+    "listen",
+    "load",
+    "measure",
+    "pan_gains",
+    "save",
+]
+
+if _typing.TYPE_CHECKING:
+    from . import plot as plot
+else:
+
+    def __getattr__(name):
+        if name == "plot":  # on first use, since matplotlib is optional and slow to import
+            return _importlib.import_module(".plot", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
