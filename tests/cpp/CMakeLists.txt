@@ -1,0 +1,106 @@
+set(EARFUL_GTEST_SOURCE "" CACHE PATH "GoogleTest's source, for a target that has no build of it")
+if(EARFUL_GTEST_SOURCE)
+  add_library(earful_gtest STATIC
+    ${EARFUL_GTEST_SOURCE}/googletest/src/gtest-all.cc ${EARFUL_GTEST_SOURCE}/googletest/src/gtest_main.cc)
+  target_include_directories(earful_gtest SYSTEM
+    PUBLIC ${EARFUL_GTEST_SOURCE}/googletest/include PRIVATE ${EARFUL_GTEST_SOURCE}/googletest)
+  target_compile_options(earful_gtest PRIVATE -O0)
+  add_library(GTest::gtest_main ALIAS earful_gtest)
+else()
+  find_package(GTest CONFIG QUIET)
+  if(NOT GTest_FOUND)
+    message(FATAL_ERROR "The tests need GoogleTest. On Debian or Ubuntu: apt install libgtest-dev")
+  endif()
+endif()
+find_package(Threads REQUIRED)
+include(GoogleTest)
+set(CMAKE_GTEST_DISCOVER_TESTS_DISCOVERY_MODE PRE_TEST)
+
+# The time goes into the kernel, so the tests themselves are built for a quick compile.
+if(NOT MSVC)
+  add_compile_options(-O0)
+endif()
+
+add_library(earful_test_support STATIC busy_game.cpp support.cpp)
+target_link_libraries(earful_test_support PUBLIC earful::kernel GTest::gtest_main Threads::Threads)
+earful_warnings(earful_test_support)
+
+function(earful_test_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE earful_test_support)
+  earful_warnings(${name})
+endfunction()
+
+earful_test_program(kernel_tests dispatch_test.cpp handover_test.cpp threads_test.cpp time_test.cpp)
+# Each unit pays for GoogleTest's headers again, so they are joined, unless a tool wants each file's own command.
+if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+  set_target_properties(kernel_tests PROPERTIES UNITY_BUILD ON)
+endif()
+foreach(suite Dispatch Threads Long)
+  string(TOLOWER ${suite} label)
+  gtest_discover_tests(kernel_tests TEST_FILTER ${suite}.* DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label})
+endforeach()
+gtest_discover_tests(kernel_tests TEST_FILTER -Dispatch.*:Threads.*:Long.* DISCOVERY_TIMEOUT 60)
+
+# The trap replaces glibc's malloc, as a sanitizer would, and qemu has no seccomp.
+include(CheckSymbolExists)
+check_symbol_exists(__GLIBC__ features.h EARFUL_HAS_GLIBC)
+if(EARFUL_SANITIZE STREQUAL "realtime")
+  earful_test_program(realtime_tests realtime_test.cpp watch_rtsan.cpp)
+elseif(EARFUL_HAS_GLIBC AND NOT EARFUL_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  earful_test_program(realtime_tests realtime_test.cpp watch_trap.cpp)
+  target_compile_definitions(realtime_tests PRIVATE EARFUL_TEST_HEAP)
+  target_link_libraries(realtime_tests PRIVATE ${CMAKE_DL_LIBS})
+endif()
+if(TARGET realtime_tests)
+  if(EARFUL_C_API)
+    target_link_libraries(realtime_tests PRIVATE earful::c)
+    target_compile_definitions(realtime_tests PRIVATE EARFUL_TEST_C_API)
+  endif()
+  gtest_discover_tests(realtime_tests DISCOVERY_TIMEOUT 60)
+endif()
+
+# A sanitizer adds symbols and initialisers of its own.
+if(CMAKE_NM AND NOT EARFUL_SANITIZE AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_test(NAME Dispatch.VectorUnitsExportOnlyTheirTable COMMAND ${CMAKE_COMMAND}
+    -DNM=${CMAKE_NM} -DFOLDER=${PROJECT_BINARY_DIR}/kernel -P ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake)
+  set_tests_properties(Dispatch.VectorUnitsExportOnlyTheirTable PROPERTIES LABELS dispatch)
+
+  find_program(EARFUL_QEMU qemu-x86_64)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND (EARFUL_QEMU OR "$ENV{CI}" STREQUAL "true"))
+    add_test(NAME Dispatch.RunsOnACpuWithoutAvx
+      COMMAND ${EARFUL_QEMU} -cpu Nehalem $<TARGET_FILE:kernel_tests> --gtest_filter=Dispatch.*)
+    set_tests_properties(Dispatch.RunsOnACpuWithoutAvx PROPERTIES LABELS dispatch)
+  endif()
+endif()
+
+# No test reaches the machine's own sound system.
+set(nowhere ${CMAKE_CURRENT_BINARY_DIR}/nowhere)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/alsa.conf "pcm.unused { type hw card 99 }\n")
+set(no_sound_card ALSA_CONFIG_PATH=${CMAKE_CURRENT_BINARY_DIR}/alsa.conf SDL_AUDIODRIVER=dummy
+  JACK_DEFAULT_SERVER=earful-test JACK_NO_START_SERVER=1 PULSE_SERVER=unix:${nowhere}
+  DBUS_SESSION_BUS_ADDRESS=unix:path=${nowhere} DBUS_SYSTEM_BUS_ADDRESS=unix:path=${nowhere})
+
+if(EARFUL_C_API)
+  earful_test_program(c_api_tests c_api_test.cpp c_parity_test.cpp)
+  target_link_libraries(c_api_tests PRIVATE earful::c)
+  target_compile_definitions(c_api_tests PRIVATE
+    EARFUL_HAS_FILES=$<BOOL:${EARFUL_FILES}> EARFUL_HAS_DEVICE=$<BOOL:${EARFUL_DEVICE}>)
+  add_test(NAME CApi COMMAND c_api_tests)
+  set_tests_properties(CApi PROPERTIES ENVIRONMENT "${no_sound_card}")
+endif()
+
+if(EARFUL_EXAMPLES)
+  set(sounds ${CMAKE_CURRENT_BINARY_DIR}/sounds)
+  file(MAKE_DIRECTORY ${sounds})
+  earful_test_program(write_example_sounds write_example_sounds.cpp)
+  target_link_libraries(write_example_sounds PRIVATE earful::files)
+  add_test(NAME Examples.WriteSounds COMMAND write_example_sounds WORKING_DIRECTORY ${sounds})
+  set_tests_properties(Examples.WriteSounds PROPERTIES FIXTURES_SETUP sounds)
+
+  get_directory_property(examples DIRECTORY ${PROJECT_SOURCE_DIR}/docs/examples BUILDSYSTEM_TARGETS)
+  foreach(example IN LISTS examples)
+    add_test(NAME Examples.${example} COMMAND ${example} WORKING_DIRECTORY ${sounds})
+    set_tests_properties(Examples.${example} PROPERTIES FIXTURES_REQUIRED sounds ENVIRONMENT "${no_sound_card}" TIMEOUT 60)
+  endforeach()
+endif()

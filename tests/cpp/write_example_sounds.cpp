@@ -1,0 +1,9 @@
+// Writes the files that the manual's examples load.
+#include "earful/files.hpp"
+#include "support.hpp"
+
+int main() {
+    earful::save("torch.ogg", earful::test::noise(24'000));
+    earful::save("door.wav", earful::test::noise(12'000));
+    earful::save("theme.ogg", earful::test::sine(48'000, 200));
+}
