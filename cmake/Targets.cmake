@@ -20,7 +20,9 @@ function(earful_library name include_dir)
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   set_target_properties(earful_${name} PROPERTIES
     EXPORT_NAME ${name}
-    CXX_EXTENSIONS OFF
+    EARFUL_HEADERS ${CMAKE_CURRENT_SOURCE_DIR}/${include_dir}
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     POSITION_INDEPENDENT_CODE ON
     WINDOWS_EXPORT_ALL_SYMBOLS ON)
   earful_warnings(earful_${name})

@@ -1,0 +1,77 @@
+# Each command installs what it needs (on Debian; elsewhere it says what), makes .venv, builds and runs.
+#
+#   make demo  [ARGS="door.ogg fire.wav --output demo.wav"]
+#   make test  [ARGS="-k doppler"]                 ARGS go to pytest
+#   make lint
+#   make bench [ARGS="--benchmark_filter=cubic"]
+
+PYTHON ?= python3
+VENV ?= .venv
+CLANG_TIDY ?= clang-tidy
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
+
+PACKAGE_SOURCES := CMakeLists.txt pyproject.toml \
+    $(shell find cmake kernel device bindings/python python/earful -name __pycache__ -prune -o -type f -print)
+CXX_SOURCES = $(shell find kernel device bindings bench tests docs -name '*.[ch]pp' -o -name '*.[ch]' -o -name '*.inl')
+
+.PHONY: help demo test test-cpp test-python lint format bench clean
+# Each step is parallel inside, and two at once would fight over apt and pip.
+.NOTPARALLEL:
+.SECONDARY:
+
+help:
+	@sed -n '1,6s/^# \{0,1\}//p' Makefile
+
+demo: system-demo $(VENV)/earful.installed
+	@$(VENV)/bin/earful demo $(ARGS)
+
+test: test-cpp test-python
+
+test-cpp: system-test
+	cmake --preset default $(CMAKE_ARGS)
+	cmake --build build/default
+	ctest --preset default --parallel $(JOBS)
+
+test-python: system-test $(VENV)/earful.installed $(VENV)/test.txt
+	PATH="$(abspath $(VENV))/bin:$$PATH" $(VENV)/bin/pytest $(ARGS)
+
+lint: system-lint $(VENV)/build.txt $(VENV)/lint.txt
+	@clang-format --dry-run --Werror $(CXX_SOURCES)
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy --strict python/earful scripts bench
+	$(VENV)/bin/python scripts/check_excerpts.py
+	cmake --preset lint --log-level=WARNING -DPython_EXECUTABLE="$(abspath $(VENV))/bin/python" \
+	    -Dpybind11_DIR="$$($(VENV)/bin/python -m pybind11 --cmakedir)"
+	@$(VENV)/bin/python scripts/tidy.py --clang-tidy "$(CLANG_TIDY)" --jobs $(JOBS) build/lint
+
+format: system-lint $(VENV)/lint.txt
+	@clang-format -i $(CXX_SOURCES)
+	$(VENV)/bin/ruff format
+
+bench: system-bench
+	cmake --preset bench $(CMAKE_ARGS)
+	cmake --build build/bench
+	build/bench/bench/earful_bench $(ARGS)
+
+clean:
+	rm -rf build dist
+
+system-%:
+	@scripts/system-packages $*
+
+$(VENV)/bin/pip:
+	$(PYTHON) -m venv $(VENV)
+
+# build.txt, test.txt and lint.txt: the requirements that have been installed, from pyproject.toml.
+$(VENV)/%.txt: pyproject.toml | $(VENV)/bin/pip
+	@$(VENV)/bin/python scripts/requirements.py $* > $@.new
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $@.new
+	@mv $@.new $@
+
+# With no isolation and a lasting build folder, a change recompiles only what it touches.
+$(VENV)/earful.installed: $(VENV)/build.txt $(PACKAGE_SOURCES)
+	@echo "Building earful. The first time takes a few minutes."
+	SKBUILD_BUILD_DIR=build/python $(VENV)/bin/pip install --quiet --disable-pip-version-check --no-build-isolation .
+	@touch $@
