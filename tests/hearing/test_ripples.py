@@ -172,3 +172,11 @@ def test_a_point_on_a_door_sounds_and_hears_on_both_sides(mode):
     sides = [(0.5, 0), (4.5, 0)]
     assert level.ripple((2.5, 0), 10, mode).loudness(sides) == approx([0.8, 0.8])
     assert [level.ripple(side, 10, mode).loudness((2.5, 0)) for side in sides] == approx([0.8, 0.8])
+
+
+def test_the_region_bulges_through_a_door_only_where_the_sound_is_strong_enough():
+    level = level_of(rectangle(0.9, -50, 1.1, -0.5))
+    level.add_door((1, -0.5), (1, 50), loss=0.89)
+    region = region_of(level.ripple((0, 0), 10))
+    assert region.bounds[2] == approx(1.1, abs=0.013)
+    assert (region & shapely.box(1.001, -10, 10, 10)).bounds[3] == approx(math.sqrt(1.1**2 - 1), abs=0.013)

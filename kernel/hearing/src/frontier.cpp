@@ -10,9 +10,10 @@ namespace {
 
 constexpr double kTurn = 2 * std::numbers::pi;
 constexpr double kRimChords = 64;
-constexpr double kSag = 0.00121;      // of the radius: 1 - cos(pi / kRimChords)
-constexpr double kWidestChord = 0.5;  // radians, so that small arcs still look round
-constexpr double kJoint = 2 * kSkin;  // ends this near each other meet
+constexpr double kSag = 0.00121;          // of the radius: 1 - cos(pi / kRimChords)
+constexpr double kSampleSag = kSag / 16;  // arcs are traced finely, joined, and only then thinned to kSag
+constexpr double kWidestChord = 0.5;      // radians; the formula for a chord's sag holds for small angles
+constexpr double kJoint = 2 * kSkin;      // ends this near each other meet
 
 // The part of a relay's circle that is in its shadow. Angles run anticlockwise from `first`.
 struct Arc {
@@ -20,6 +21,7 @@ struct Arc {
     double radius;
     Point first, last;  // unit vectors
     double sweep;
+    Box bounds;
 
     [[nodiscard]] Point centre() const { return relay->bend; }
     [[nodiscard]] Point at(double angle) const { return centre() + turned(first, angle) * radius; }
@@ -31,9 +33,14 @@ struct Arc {
 };
 
 Arc arc_of(const Relay& relay, double radius) {
-    if (relay.before == nullptr) return {&relay, radius, {1, 0}, {1, 0}, kTurn};
+    if (relay.before == nullptr)
+        return {&relay, radius, {1, 0}, {1, 0}, kTurn, Box::round(relay.bend, radius + kMargin)};
     const auto [first, last] = relay.shadow;
-    return {&relay, radius, first, last, std::atan2(cross(first, last), dot(first, last))};
+    Box bounds = Box::of(relay.bend + first * radius, relay.bend + last * radius);
+    for (const Point axis : kAxes) {
+        if (relay.shadow.holds(axis)) bounds = bounds.with(relay.bend + axis * radius);
+    }
+    return {&relay, radius, first, last, std::atan2(cross(first, last), dot(first, last)), bounds.grown(kMargin)};
 }
 
 // Calls `visit` with how far along the segment, from 0 to 1, the arc's circle crosses it.
@@ -63,6 +70,41 @@ void for_each_run(std::vector<double>& cuts, double shortest, const auto& keep, 
     }
 }
 
+// Whether `next` carries on from the end of `front`, turning by less than a right angle.
+bool continues(const Front& front, const Front& next) {
+    return !next.empty() && squared(next[0] - front.back()) < kJoint * kJoint &&
+           dot(next[1] - next[0], front.back() - front[front.size() - 2]) > 0;
+}
+
+// Fewer ends mean fewer edges and crossings for the boolean operation, which is most of the cost of a region.
+void join(std::vector<Front>& fronts) {
+    for (Front& front : fronts) {
+        while (!front.empty()) {
+            const auto next = std::ranges::find_if(
+                fronts, [&](const Front& other) { return &other != &front && continues(front, other); });
+            if (next == fronts.end()) break;
+            front.insert(front.end(), next->begin() + 1, next->end());
+            next->clear();
+        }
+    }
+    std::erase_if(fronts, [](const Front& front) { return front.empty(); });
+}
+
+// Leaves out each point that a chord can pass within the tolerance.
+Front thinned(const Front& front, double tolerance) {
+    Front kept{front[0]};
+    auto skipped = front.begin() + 1;
+    for (auto next = skipped; next != front.end(); ++next) {
+        const Segment chord{kept.back(), *next};
+        if (std::all_of(skipped, next, [&](Point p) { return squared_distance(p, chord) <= tolerance * tolerance; }))
+            continue;
+        kept.push_back(*(next - 1));
+        skipped = next;
+    }
+    kept.push_back(front.back());
+    return kept;
+}
+
 class Tracer {
 public:
     explicit Tracer(const Field& field) : field_(field), obstacles_(field.obstacles()) {}
@@ -71,6 +113,8 @@ public:
         list_door_marks();
         for (const Relay& relay : field_.relays()) list_arcs(relay);
         for (const Arc& arc : arcs_) trace_arc(arc);
+        join(fronts_);
+        for (Front& front : fronts_) front = thinned(front, kSag * field_.radius());
         for (const ClosedDoor& door : obstacles_.doors()) {
             trace_door(door.line);
             trace_door({door.line.end, door.line.start});
@@ -113,17 +157,19 @@ private:
         }
     }
 
-    // Appends the loss so far at each door that the sound gets through along the ray.
+    // Appends the loss so far at each door along the ray, until one that the sound is too weak to pass anywhere.
     void list_losses(const Segment& ray, std::vector<double>& losses) const {
-        std::vector<std::pair<double, double>> met;
+        std::vector<std::pair<double, const ClosedDoor*>> met;
         for (const ClosedDoor& door : obstacles_.doors()) {
-            if (const auto share = crossing(ray, door.line)) met.emplace_back(*share, door.loss);
+            if (const auto share = crossing(ray, door.line)) met.emplace_back(*share, &door);
         }
         std::ranges::sort(met);
         double sum = 0;
-        for (const auto& [share, loss] : met) {
-            sum += loss;
-            if (sum * field_.radius() < (1 - share) * length(ray.end - ray.start) + kSkin) losses.push_back(sum);
+        for (const auto& [share, door] : met) {
+            sum += door->loss;
+            const double nearest = std::sqrt(squared_distance(ray.start, door->line));
+            if (nearest + sum * field_.radius() > length(ray.end - ray.start)) return;
+            losses.push_back(sum);
         }
     }
 
@@ -177,11 +223,11 @@ private:
 
     void trace_arc(const Arc& arc) {
         cuts_ = {0, arc.sweep};
-        for_each_wall_edge(Box::round(arc.centre(), arc.radius), [&](const Segment& edge) { cut_by(arc, edge); });
+        for_each_wall_edge(arc.bounds, [&](const Segment& edge) { cut_by(arc, edge); });
         for (const ClosedDoor& door : obstacles_.doors()) cut_by(arc, door.line);
         for (const Point mark : door_marks_) cut_at(arc, mark);
         for (const Arc& other : arcs_) {
-            if (other.relay != arc.relay) cut_by(arc, other);
+            if (other.bounds.meets(arc.bounds) && other.relay != arc.relay) cut_by(arc, other);
         }
 
         const double radius = field_.radius();
@@ -190,7 +236,7 @@ private:
             return std::abs(field_.cost_via(*arc.relay, spot, kNever) - radius) < kSkin &&
                    !reached(spot, radius - kSkin / 2);
         };
-        const double widest = std::min(kWidestChord, std::sqrt(8 * kSag * radius / arc.radius));
+        const double widest = std::min(kWidestChord, std::sqrt(8 * kSampleSag * radius / arc.radius));
         for_each_run(cuts_, kSkin / 4 / arc.radius, dies_here, [&](double from, double to) {
             const int chords = static_cast<int>(std::ceil((to - from) / widest));
             Front& front = fronts_.emplace_back();
@@ -228,33 +274,9 @@ private:
     const Relay* latest_ = nullptr;
 };
 
-// Whether `next` carries on from the end of `front`, turning by less than a right angle.
-bool continues(const Front& front, const Front& next) {
-    return !next.empty() && squared(next[0] - front.back()) < kJoint * kJoint &&
-           dot(next[1] - next[0], front.back() - front[front.size() - 2]) > 0;
-}
-
-// Fewer ends mean fewer edges and crossings for the boolean operation, which is most of the cost of a region.
-void join(std::vector<Front>& fronts) {
-    for (Front& front : fronts) {
-        while (!front.empty()) {
-            const auto next = std::ranges::find_if(
-                fronts, [&](const Front& other) { return &other != &front && continues(front, other); });
-            if (next == fronts.end()) break;
-            front.insert(front.end(), next->begin() + 1, next->end());
-            next->clear();
-        }
-    }
-    std::erase_if(fronts, [](const Front& front) { return front.empty(); });
-}
-
 }  // namespace
 
-std::vector<Front> path_fronts(const Field& field) {
-    std::vector<Front> fronts = Tracer(field).trace();
-    join(fronts);
-    return fronts;
-}
+std::vector<Front> path_fronts(const Field& field) { return Tracer(field).trace(); }
 
 Polygon rim(const Field& field) {
     const Relay centre{

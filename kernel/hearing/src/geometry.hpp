@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 
@@ -27,6 +28,8 @@ inline constexpr double kLongestMitre = 4;                      // in skins, at 
 inline constexpr double kMargin = (kLongestMitre + 1) * kSkin;  // holds all of the above
 inline constexpr double kRounding = 1e-8;                       // some 100 ulps at limits::kCoordinate
 inline constexpr double kNever = Arrival::kNever;
+
+inline constexpr std::array<Point, 4> kAxes{{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}};
 
 inline double dot(Point a, Point b) noexcept { return a.x * b.x + a.y * b.y; }
 inline double cross(Point a, Point b) noexcept { return a.x * b.y - a.y * b.x; }

@@ -75,7 +75,7 @@ private:
     void insert(Polygon ring, bool is_hole) {
         for (Point& point : ring) point = point - origin_;
         if (!std::ranges::all_of(ring, [&](Point point) { return within(point, half_); })) {
-            for (const Point side : {Point{1, 0}, {0, 1}, {-1, 0}, {0, -1}}) ring = trimmed(ring, side, half_);
+            for (const Point side : kAxes) ring = trimmed(ring, side, half_);
         }
         steps_.clear();
         for (const Point point : ring) {
@@ -148,8 +148,11 @@ std::vector<Polygon> region_outlines(const Field& field) {
 std::vector<Triangle> region_triangles(const Field& field) {
     const std::optional<GridPiece> piece = heard_piece(field);
     if (!piece) return {};
+    // A piece's edges do not cross, so a second sweep to clean them, which `insert` would ask for, is left out.
+    GridSet edges;
+    edges.insert(*piece);
     GridSet set;
-    set.insert(*piece);
+    for (const auto& edge : edges) set.insert_clean(edge);
     std::vector<bp::polygon_data<std::int32_t>> trapezoids;
     set.get_trapezoids(trapezoids);
 
