@@ -154,7 +154,7 @@ at 4 bytes a sample. Raises SoundFileError. A flaw that still lets it load gives
                "loop_region"_a = py::none(), R"(
 Writes samples of shape (frames,) or (frames, channels), at `sample_rate` hertz.
 
-The extension picks the format: .wav, .rf64, .w64, .aiff, .caf, .flac, .ogg, .opus or .mp3. `encoding` is
+The extension picks the format: .wav, .rf64, .w64, .aiff, .caf, .flac, .ogg or .mp3. `encoding` is
 "pcm16", "pcm24" or "float32"; None is the finest that the format has. All but float32 clip at full scale,
 with a SoundFileWarning. Only .wav holds a `loop_region`. Raises ValueError or SoundFileError, and then
 leaves any old file whole.

@@ -52,7 +52,7 @@ struct SaveOptions {
     WarningHandler on_warning{};
 };
 
-/// The extension picks the format: .wav, .rf64, .w64, .aiff, .caf, .flac, .ogg, .opus or .mp3. Where the format ends at
+/// The extension picks the format: .wav, .rf64, .w64, .aiff, .caf, .flac, .ogg or .mp3. Where the format ends at
 /// full scale, louder samples are clipped, with a warning. The file is replaced in one step, so a failure leaves the
 /// old one whole. Throws std::invalid_argument for bad samples or options, and SoundFileError.
 void save(const std::filesystem::path& path, std::span<const float> interleaved, const SaveOptions& options = {});

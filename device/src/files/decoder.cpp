@@ -12,7 +12,8 @@ namespace {
 constexpr std::size_t kScratchSamples = 4'096;
 
 // A lossy decoder's output depends on what it has already decoded, and after a seek Vorbis's is plain wrong for some
-// hundreds of frames. Starting this far back gives the samples that reading from the start would.
+// hundreds of frames. Starting this far back gives the samples that reading from the start would, but in Opus's
+// speech mode, which never quite forgets.
 constexpr std::uint64_t kPrerollSeconds = 2;
 
 bool is_lossy(const SF_INFO& info) {
@@ -132,7 +133,8 @@ void Decoder::open() {
 }
 
 void Decoder::seek(std::uint64_t frame) {
-    const std::uint64_t preroll = is_lossy(info_) ? kPrerollSeconds * sample_rate() : 0;
+    // FLAC cannot seek to its very end, but can to the frame before.
+    const std::uint64_t preroll = is_lossy(info_) ? kPrerollSeconds * sample_rate() : 1;
     const bool close_ahead = !ended_ && frame >= position_ && frame - position_ <= preroll;
     if (!close_ahead) {
         // Only a decoder that has just been opened is in a known state.
@@ -171,7 +173,12 @@ void Decoder::reach_end(bool decoder_failed) {
     ended_ = true;
     const std::string place =
         "after " + std::to_string(position_) + (frames_ ? " of its " + std::to_string(*frames_) : "") + " frames";
-    if (frames_ == position_) return;
+    if (frames_ == position_) {
+        if (decoder_failed && !std::exchange(told_of_excess_, true)) {
+            warnings_.push_back(source_.describe("goes on past its last frame with data that is left out"));
+        }
+        return;
+    }
     if (source_.failed()) {
         fault_ = source_.describe("could not be read " + place + ": it has shrunk, or its disk has failed");
     } else if (decoder_failed) {

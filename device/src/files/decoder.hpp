@@ -56,6 +56,7 @@ private:
     std::uint64_t position_ = 0;
     bool ended_ = false;
     bool told_of_bad_samples_ = false;
+    bool told_of_excess_ = false;
     std::optional<std::string> fault_;
     std::vector<std::string> warnings_;
 };

@@ -55,9 +55,11 @@ std::size_t Playhead::read_up_to(std::uint64_t end, std::span<float> interleaved
 std::size_t Playhead::read(std::span<float> interleaved, bool looping) {
     if (!looping) return read_up_to(kFileEnd, interleaved);
     const bool after_short_loop = !short_loop_.empty() && position_ >= loop_end();
-    const std::size_t count = after_short_loop ? 0 : read_up_to(loop_.end, interleaved);
-    if (count > 0 || decoder_.fault() || loop_end() <= loop_.start) return count;
-    keep_short_loop();
+    if (!after_short_loop) {
+        const std::size_t count = read_up_to(loop_.end, interleaved);
+        if (count > 0 || decoder_.fault() || loop_end() <= loop_.start) return count;
+        keep_short_loop();
+    }
     position_ = loop_.start;
     return read_up_to(loop_.end, interleaved);
 }

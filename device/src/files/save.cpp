@@ -19,7 +19,6 @@ constexpr std::size_t kChunkFrames = 4'096;  // the Vorbis encoder puts what it 
 constexpr std::uint64_t kWavBytes = 0xFFFF'0000;
 constexpr std::uint64_t kAiffBytes = 0x7FFF'0000;
 
-constexpr std::array<std::uint32_t, 5> kOpusRates{8'000, 12'000, 16'000, 24'000, 48'000};
 constexpr std::array<std::uint32_t, 9> kMp3Rates{8'000, 11'025, 12'000, 16'000, 22'050, 24'000, 32'000, 44'100, 48'000};
 
 struct Format {
@@ -32,6 +31,7 @@ struct Format {
     std::span<const std::uint32_t> only_rates{};
 };
 
+// Opus is not here because libsndfile garbles the last milliseconds of what it encodes.
 constexpr std::array kFormats{
     Format{.extension = ".wav", .container = SF_FORMAT_WAV},
     Format{.extension = ".rf64", .container = SF_FORMAT_RF64},
@@ -45,7 +45,6 @@ constexpr std::array kFormats{
            .codec = SF_FORMAT_VORBIS,
            .lowest_rate = 8'000,
            .highest_rate = 192'000},
-    Format{.extension = ".opus", .container = SF_FORMAT_OGG, .codec = SF_FORMAT_OPUS, .only_rates = kOpusRates},
     Format{.extension = ".mp3",
            .container = SF_FORMAT_MPEG,
            .codec = SF_FORMAT_MPEG_LAYER_III,

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <charconv>
 #include <string_view>
+#include <utility>
 
 #include "survey.hpp"
 
@@ -16,6 +17,7 @@ struct Page {
     ByteRange body{};
     std::uint64_t serial = 0;
     std::uint64_t sequence = 0;
+    bool has_audio = false;
     bool last = false;
 };
 
@@ -30,7 +32,20 @@ std::optional<Page> page_at(Source& source, std::uint64_t offset) {
     for (const char length : source.text(offset + kPageHeaderBytes, segments))
         body.end += static_cast<unsigned char>(length);
     if (body.end > source.size()) return std::nullopt;
-    return Page{body, field(14, 4), field(18, 4), (field(5, 1) & kLastPageFlag) != 0};
+    const bool has_audio = static_cast<std::int64_t>(field(6, 8)) > 0;
+    return Page{body, field(14, 4), field(18, 4), has_audio, (field(5, 1) & kLastPageFlag) != 0};
+}
+
+bool checksum_holds(Source& source, ByteRange page) {
+    constexpr std::size_t kChecksumAt = 22;
+    std::string bytes = source.text(page.begin, static_cast<std::size_t>(page.size()));
+    bytes.replace(std::min(kChecksumAt, bytes.size()), 4, 4, '\0');
+    std::uint32_t sum = 0;
+    for (const char byte : bytes) {
+        sum ^= std::uint32_t{static_cast<unsigned char>(byte)} << 24U;
+        for (int bit = 0; bit < 8; ++bit) sum = sum << 1U ^ (sum >> 31U) * 0x04C1'1DB7U;
+    }
+    return sum == source.number(page.begin + kChecksumAt, 4, Endian::little);
 }
 
 // Each comment follows its length as four bytes, the last of which is 0.
@@ -70,14 +85,21 @@ std::optional<Survey> survey_ogg(Source& source, std::uint64_t start) {
     Page newest = *first;
     std::uint64_t offset = first->body.end;
     bool has_gap = false;
+    bool checked = false;
     while (!newest.last) {
         const std::optional<Page> page = page_at(source, offset);
         if (!page) break;
-        offset = page->body.end;
+        const std::uint64_t page_start = std::exchange(offset, page->body.end);
         if (page->serial != first->serial) continue;
         has_gap = page->sequence != newest.sequence + 1;
         if (has_gap) break;
         if (page->sequence == first->sequence + 1) result.tagged_loop = tagged_loop(source, *page);
+        // A bad page in the middle shows as too few frames. One at either end would pass for a shorter stream.
+        const bool outermost = page->last || (page->has_audio && !std::exchange(checked, true));
+        if (outermost && !checksum_holds(source, {page_start, offset})) {
+            result.flaws.push_back("is damaged in the page at byte " + std::to_string(page_start) +
+                                   ", which is skipped");
+        }
         newest = *page;
     }
 
