@@ -1,19 +1,13 @@
 #include "earful/files.hpp"
 
+#include <array>
 #include <optional>
 #include <vector>
 
-#include "bindings.hpp"
+#include "convert.hpp"
 
 namespace earful::python {
 namespace {
-
-using Region = std::optional<std::pair<std::int64_t, std::int64_t>>;
-
-std::optional<LoopRegion> to_loop_region(const Region& region) {
-    if (!region) return std::nullopt;
-    return LoopRegion{to_uint64(region->first, "loop_region"), to_uint64(region->second, "loop_region")};
-}
 
 std::filesystem::path to_path(py::handle path) {
     const auto bytes = py::module_::import("os").attr("fsencode")(path).cast<std::string>();
@@ -21,12 +15,8 @@ std::filesystem::path to_path(py::handle path) {
 }
 
 std::optional<Encoding> to_encoding(const std::optional<std::string>& name) {
-    if (!name) return std::nullopt;
-    if (*name == "pcm16") return Encoding::pcm16;
-    if (*name == "pcm24") return Encoding::pcm24;
-    if (*name == "float32") return Encoding::float32;
-    throw py::value_error("encoding must be 'pcm16', 'pcm24', 'float32' or None, not " +
-                          std::string(py::repr(py::str(*name))));
+    static constexpr std::array kNames{"pcm16", "pcm24", "float32"};
+    return name ? std::optional(to_enum<Encoding>(kNames, *name, "encoding")) : std::nullopt;
 }
 
 // Runs `work` without the GIL, and then issues its warnings.
@@ -115,11 +105,7 @@ the file's own, or else all of it. Raises SoundFileError, and warns as `load` do
         .def_property_readonly("frames", &FileStream::frames,
                                "Its length. None if the file does not say, until it has been read to its end.")
         .def_property_readonly(
-            "loop_region",
-            [](const FileStream& stream) {
-                const auto region = stream.loop_region();
-                return region ? std::optional(std::pair(region->start, region->end)) : std::nullopt;
-            },
+            "loop_region", [](const FileStream& stream) { return from_loop_region(stream.loop_region()); },
             "(start, end) in frames, or None if a loop repeats the whole file.")
         .def_property_readonly("warnings", &FileStream::warnings, "The flaws met so far that did not stop it.")
         .def_property_readonly("error", &FileStream::error, "Why it last ended early, or None if it never has.")

@@ -20,7 +20,7 @@ def alsa(monkeypatch):
 
 @pytest.fixture
 def idle_server(alsa):
-    """Behind the devices "default", "Front Room" (two channels at most) and "Back Room", but not yet started."""
+    """Behind the devices "default" and "Back Room", but not yet started. "Front Room" lists two channels."""
     server = pulse.Server(alsa.parent)
     device = f'{{ type pulse server "unix:{alsa.parent}/pulse.sock" }}'
     alsa.write_text(f"""
@@ -28,7 +28,7 @@ def idle_server(alsa):
         pcm."Back Room" {device}
         pcm."Front Room" {{
             type multi
-            slaves.a {{ pcm {device} channels 2 }}
+            slaves.a {{ pcm {{ type mmap_emul slave.pcm {device} }} channels 2 }}
             bindings {{ 0 {{ slave a channel 0 }} 1 {{ slave a channel 1 }} }}
         }}
     """)

@@ -102,7 +102,7 @@ os.kill(os.getpid(), signal.SIGSTOP)
 states = {time.sleep(0.002) or speakers.state for _ in range(200)}
 print(speakers.underruns > before, *states)
 """
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as child:
         os.waitid(os.P_PID, child.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
         time.sleep(0.8)
         child.send_signal(signal.SIGCONT)
@@ -112,12 +112,12 @@ print(speakers.underruns > before, *states)
 def test_devices_are_listed_and_chosen_by_index_or_name(server):
     devices = {device.name: device for device in earful.devices()}
     assert [name for name, device in devices.items() if device.is_default] == ["default"]
-    front = devices["Front Room"]
-    assert (front.host_api, front.channels) == ("ALSA", 2)
-    for choice in [front.index, front, "Front Room", "fRoNt"]:
+    assert (devices["Front Room"].host_api, devices["Front Room"].channels) == ("ALSA", 2)
+    back = devices["Back Room"]
+    for choice in [back.index, back, "Back Room", "bAcK"]:
         with earful.Speakers(earful.Engine(), choice) as speakers:
-            assert speakers.device.name == "Front Room"
-            assert "playing on 'Front Room'" in repr(speakers)
+            assert speakers.device.name == "Back Room"
+            assert "playing on 'Back Room'" in repr(speakers)
 
 
 @pytest.mark.parametrize(
@@ -145,8 +145,8 @@ def test_reopening_on_a_bad_choice_stays_on_the_old_device(server):
             speakers.reopen("attic")
         assert (speakers.state, speakers.device.name) == ("playing", "Back Room")
         speakers.pause()
-        speakers.reopen("Front")
-        assert (speakers.state, speakers.device.name) == ("paused", "Front Room")
+        speakers.reopen("default")
+        assert (speakers.state, speakers.device.name) == ("paused", "default")
 
 
 def assert_clock_keeps_real_time(engine):

@@ -35,6 +35,7 @@ struct Output::Shared {
     static int callback(const void* /*input*/, void* output, unsigned long frames,
                         const PaStreamCallbackTimeInfo* /*time*/, PaStreamCallbackFlags flags, void* user) noexcept {
         auto& self = *static_cast<Shared*>(user);
+        if (self.alsa && self.callbacks == 0) hush_alsa_on_this_thread();
         self.render({static_cast<float*>(output), frames * self.request.channels});
         if ((flags & paOutputUnderflow) != 0) ++self.underruns;
         ++self.callbacks;
@@ -50,20 +51,20 @@ struct Output::Shared {
         const bool leave = leaving;
         faded = feed->render(interleaved, leave) && leave;
         gate = Gate::open;
-        if (alsa_surround) to_alsa_order(interleaved, request.channels);
+        if (alsa && request.channels >= 6) to_alsa_order(interleaved, request.channels);
     }
 
     void start(Clock::time_point deadline) {
         const Turn turn(deadline);
         try {
             device = choose(portaudio.emplace().outputs(), request.device);
-            alsa_surround =
-                request.channels >= 6 && Pa_GetHostApiInfo(Pa_GetDeviceInfo(device.index)->hostApi)->type == paALSA;
+            alsa = Pa_GetHostApiInfo(Pa_GetDeviceInfo(device.index)->hostApi)->type == paALSA;
             const auto check = [&](PaError result) {
                 if (result != paNoError) throw DeviceError(explain(result, device, request));
             };
             const PaStreamParameters parameters = parameters_for(device, request);
             // Asking first is quiet; PortAudio prints when an open fails.
+            if (request.channels > device.channels) check(paInvalidChannelCount);
             check(Pa_IsFormatSupported(nullptr, &parameters, request.sample_rate));
             check(Pa_OpenStream(&stream, nullptr, &parameters, request.sample_rate, paFramesPerBufferUnspecified,
                                 paNoFlag, callback, this));
@@ -117,7 +118,7 @@ struct Output::Shared {
     PaStream* stream = nullptr;
     Device device;
     double latency = 0;
-    bool alsa_surround = false;
+    bool alsa = false;
 
     Feed* feed = nullptr;  // changes only while the gate is shut
     std::atomic<Gate> gate = Gate::shut;

@@ -22,16 +22,18 @@ namespace {
 class Hush {
 public:
     void begin() {
-        if (set_alsa_ != nullptr)
-            old_alsa_ = set_alsa_([](const char*, int, const char*, int, const char*, va_list) {});
+        alsa_on_this_thread();
         if (jack_ == nullptr) return;
         old_jack_ = *jack_;
         *jack_ = [](const char*) {};
     }
 
     void end() {
-        if (set_alsa_ != nullptr) set_alsa_(old_alsa_);
         if (jack_ != nullptr) *jack_ = old_jack_;
+    }
+
+    void alsa_on_this_thread() const {
+        if (set_alsa_ != nullptr) set_alsa_([](const char*, int, const char*, int, const char*, va_list) {});
     }
 
 private:
@@ -41,13 +43,13 @@ private:
 
     SetAlsaHandler set_alsa_ = reinterpret_cast<SetAlsaHandler>(dlsym(RTLD_DEFAULT, "snd_lib_error_set_local"));
     JackHandler* jack_ = static_cast<JackHandler*>(dlsym(RTLD_DEFAULT, "jack_error_callback"));
-    AlsaHandler old_alsa_ = nullptr;
     JackHandler old_jack_ = nullptr;
 };
 #else
 struct Hush {
     void begin() {}
     void end() {}
+    void alsa_on_this_thread() const {}
 };
 #endif
 
@@ -92,6 +94,8 @@ Turn::~Turn() {
     gate.taken = false;
     gate.freed.notify_all();
 }
+
+void hush_alsa_on_this_thread() noexcept { turnstile().hush.alsa_on_this_thread(); }
 
 Initialised::Initialised() {
     if (const PaError error = Pa_Initialize(); error != paNoError) {

@@ -28,6 +28,9 @@ public:
     Turn& operator=(const Turn&) = delete;
 };
 
+/// For PortAudio's own thread, where ALSA would print at every underrun.
+void hush_alsa_on_this_thread() noexcept;
+
 // These need a Turn, and throw DeviceError.
 
 /// PortAudio counts these, and looks for devices on the first.
