@@ -40,6 +40,7 @@ inline constexpr double kFadeSeconds = 3'600;
 // These keep every product and sum finite in float.
 inline constexpr float kGain = 1e4f;
 inline constexpr float kSample = 1e6f;
-inline constexpr double kCoordinate = 1e15;  // also bounds velocities, distances, weights and parameters
+inline constexpr float kWeight = 1e9f;       // of a swarm's point
+inline constexpr double kCoordinate = 1e15;  // also bounds velocities, distances and parameters
 
 }  // namespace earful::limits

@@ -33,8 +33,8 @@ public:
     Sound add_blend(const BlendDef& def);
     /// Stops the sound's emitters. False if it was already removed.
     bool remove_sound(Sound sound);
-    /// Lets go of the clips and streams of removed sounds once the mixer has finished with them, which takes an update,
-    /// some 5 ms of rendering and another update. Returns how many sounds still wait. The three calls above do this
+    /// Lets go of the clips and streams of removed sounds once the mixer has finished with them, which takes an update
+    /// and some 10 ms of rendering. Returns how many sounds still wait. The three calls above do this
     /// too; `update` does not, because it never frees.
     std::size_t release_removed();
 

@@ -49,18 +49,17 @@ struct Ear {
 };
 
 /// The bits of an emitter's flags that `measure` reads.
-enum MeasuredFlag : std::uint32_t {
-    kSilent = 1U << 0,      // paused, stopped or scheduled far ahead
-    kNoPosition = 1U << 1,  // no rolloff, cone or occlusion
-    kSwarmVoice = 1U << 2,  // no rolloff or cone: its gain already holds the sum over its points
-    kRelative = 1U << 3,
-    kDirected = 1U << 4,
-};
+inline constexpr std::uint32_t kSilent = 1U << 0;      // paused or stopped
+inline constexpr std::uint32_t kNoPosition = 1U << 1;  // no rolloff, cone or occlusion
+inline constexpr std::uint32_t kSwarmVoice =
+    1U << 2;  // no rolloff or cone: its gain already holds the sum over its points
+inline constexpr std::uint32_t kRelative = 1U << 3;
+inline constexpr std::uint32_t kDirected = 1U << 4;
 
 /// What some lane of a page needs, so that a page without it reads none of those columns.
 enum PageTrait : std::uint8_t {
     kPageSkipped = 1U << 0,   // empty, or not made of sounding emitters
-    kPageFlagged = 1U << 1,   // a MeasuredFlag, or a fade
+    kPageFlagged = 1U << 1,   // one of those flags, or a fade
     kPageOccluded = 1U << 2,  // blocked, seeking or on a path
 };
 
@@ -85,16 +84,16 @@ struct MeasureArgs {
 struct SpeakerRing {
     std::uint32_t count;  // 1 is mono and 2 is stereo; the angles matter from 4 up
     std::uint32_t channel[kChannels];
-    float angle[kChannels];                    // radians clockwise from ahead
+    float angle[kChannels];                     // radians clockwise from ahead
     float before[kChannels], after[kChannels];  // radians to the neighbours
 };
 
 /// One listener's part of the pan. Powers add up over the listeners, and the last turns them into gains.
 struct PanArgs {
-    const float *x, *y, *z;  // source minus listener
+    const float *x, *y, *z;                    // source minus listener
     const float *min_distance, *focus, *gain;  // focus is 1 - spread
-    const float* weight;                      // this listener's share; null for a lone listener
-    float* gains[kChannels];                  // by place in the ring
+    const float* weight;                       // this listener's share; null for a lone listener
+    float* gains[kChannels];                   // by place in the ring
     float* pan;
     const Ear* ear;
     const SpeakerRing* ring;

@@ -17,7 +17,8 @@ inline Floats attenuation(const RolloffParams& p, Floats distance) {
     return gain;
 }
 
-EARFUL_KERNEL void rolloff(const RolloffParams& params, const float* distance, float* gain, std::size_t count) noexcept {
+EARFUL_KERNEL void rolloff(const RolloffParams& params, const float* distance, float* gain,
+                           std::size_t count) noexcept {
     for (std::size_t i = 0; i < count; i += kWidth) store(gain + i, attenuation(params, load(distance + i)));
 }
 

@@ -9,7 +9,7 @@ alignas(64) constexpr float kCounting[kLanes] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 1
 inline Floats load(const float* p) { return Floats::load_unaligned(p); }
 inline Ints load(const std::uint32_t* p) { return Ints::load_unaligned(reinterpret_cast<const std::int32_t*>(p)); }
 inline void store(float* p, Floats v) { v.store_unaligned(p); }
-inline Floats all(float v) { return {v}; }
+inline Floats all(float v) { return Floats::broadcast(v); }
 inline Floats clamp(Floats v, float low, float high) { return min(max(v, all(low)), all(high)); }
 inline auto has_any(Ints flags, std::uint32_t bits) { return to_float(flags & Ints(std::int32_t(bits))) != all(0); }
 
@@ -58,9 +58,9 @@ inline Floats log_two(Floats x) {
 inline Floats two_to_the(Floats x) {
     const Floats rounded = x + all(12582912.0f);  // 1.5 x 2^23 pushes the nearest integer into the low bits
     const Floats rest = x - (rounded - all(12582912.0f));
-    return as_floats((as_ints(rounded) + Ints(127)) << 23) *
-           polynomial(rest, 1.0f, 0.6931471806f, 0.2402265070f, 0.0555041087f, 0.0096181291f, 0.0013333558f,
-                      0.0001540353f);
+    return as_floats((as_ints(rounded) + Ints(127)) << 23) * polynomial(rest, 1.0f, 0.6931471806f, 0.2402265070f,
+                                                                        0.0555041087f, 0.0096181291f, 0.0013333558f,
+                                                                        0.0001540353f);
 }
 
 struct Vectors {

@@ -8,7 +8,8 @@ inline Ints as_ints(Floats v) { return _mm_castps_si128(v); }
 
 inline Floats narrow_difference(const double* p, double origin) {
     const __m128d o = _mm_set1_pd(origin);
-    return _mm_movelh_ps(_mm_cvtpd_ps(_mm_sub_pd(_mm_loadu_pd(p), o)), _mm_cvtpd_ps(_mm_sub_pd(_mm_loadu_pd(p + 2), o)));
+    return _mm_movelh_ps(_mm_cvtpd_ps(_mm_sub_pd(_mm_loadu_pd(p), o)),
+                         _mm_cvtpd_ps(_mm_sub_pd(_mm_loadu_pd(p + 2), o)));
 }
 
 inline Floats load_quads(const float* low, const float* /*high*/) { return _mm_loadu_ps(low); }

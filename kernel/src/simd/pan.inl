@@ -105,7 +105,9 @@ inline void sum_points(const SwarmArgs& a, std::uint32_t begin, std::uint32_t en
     }
 }
 
-inline void add_total(double* sum, const Vectors& v) { sum[0] += total(v.x), sum[1] += total(v.y), sum[2] += total(v.z); }
+inline void add_total(double* sum, const Vectors& v) {
+    sum[0] += total(v.x), sum[1] += total(v.y), sum[2] += total(v.z);
+}
 
 EARFUL_KERNEL void swarm(const SwarmArgs& a, SwarmSums& sums) noexcept {
     constexpr std::uint32_t kRun = 2048;  // float sums lose precision over more

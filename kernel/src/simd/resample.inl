@@ -7,7 +7,8 @@ template <std::uint32_t Span>
 inline Ints lane_fractions(std::uint64_t first, std::uint64_t step) {
     std::uint32_t lanes[kWidth];
     EARFUL_UNROLL
-    for (std::uint32_t lane = 0; lane < kWidth; ++lane) lanes[lane] = std::uint32_t(first + step * (lane - lane % Span));
+    for (std::uint32_t lane = 0; lane < kWidth; ++lane)
+        lanes[lane] = std::uint32_t(first + step * (lane - lane % Span));
     return load(lanes);
 }
 
@@ -131,14 +132,16 @@ inline void resample_sinc(const ResampleArgs& a) {
                 x[j] = source + (cursor >> 32);
                 row[j] = rows + (std::uint32_t(cursor) >> (32 - phase_bits)) * 2 * taps;
                 EARFUL_UNROLL
-                for (std::uint32_t p = 0; p < kParts; ++p) products[p][j] = repeat_quad(x[j]) * load(row[j] + p * kWidth);
+                for (std::uint32_t p = 0; p < kParts; ++p)
+                    products[p][j] = repeat_quad(x[j]) * load(row[j] + p * kWidth);
             }
             for (std::size_t tap = 4; tap < taps; tap += 4) {
                 EARFUL_UNROLL
                 for (std::uint32_t j = 0; j < 4; ++j) {
                     EARFUL_UNROLL
                     for (std::uint32_t p = 0; p < kParts; ++p) {
-                        products[p][j] = fma(repeat_quad(x[j] + tap), load(row[j] + 2 * tap + p * kWidth), products[p][j]);
+                        products[p][j] =
+                            fma(repeat_quad(x[j] + tap), load(row[j] + 2 * tap + p * kWidth), products[p][j]);
                     }
                 }
             }

@@ -14,7 +14,8 @@ float cone_gain(const Falloff& falloff, const Triple& axis, const Triple& offset
     const double x = -offset[0], y = -offset[1], z = -offset[2];
     const double across = std::hypot(axis[1] * z - axis[2] * y, axis[2] * x - axis[0] * z, axis[0] * y - axis[1] * x);
     const auto angle = float(std::atan2(across, axis[0] * x + axis[1] * y + axis[2] * z));
-    return 1 + std::clamp((angle - falloff.cone_inner) / falloff.cone_width, 0.0f, 1.0f) * (falloff.cone_outer_gain - 1);
+    return 1 +
+           std::clamp((angle - falloff.cone_inner) / falloff.cone_width, 0.0f, 1.0f) * (falloff.cone_outer_gain - 1);
 }
 
 double squared_quarter_sine(double t) {

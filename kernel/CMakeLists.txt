@@ -1,0 +1,77 @@
+# xsimd's config rejects any major version but its own, so none is asked for.
+find_package(xsimd CONFIG QUIET)
+if(NOT xsimd_FOUND OR xsimd_VERSION VERSION_LESS 8.1)
+  message(FATAL_ERROR "earful needs xsimd 8.1 or later. On Debian or Ubuntu, install libxsimd-dev.")
+endif()
+
+earful_library(kernel include
+  src/base/checks.cpp
+  src/engine.cpp
+  src/handover/ring.cpp
+  src/mixer/block_mixer.cpp
+  src/mixer/gather.cpp
+  src/mixer/mixer.cpp
+  src/mixer/output_limiter.cpp
+  src/mixer/sinc_bank.cpp
+  src/mixer/track_pool.cpp
+  src/model/clip.cpp
+  src/model/curve.cpp
+  src/model/rolloff.cpp
+  src/model/screen.cpp
+  src/model/speaker_map.cpp
+  src/model/swarm_grid.cpp
+  src/scene/backend_driver.cpp
+  src/scene/blends.cpp
+  src/scene/buses.cpp
+  src/scene/emitter_pool.cpp
+  src/scene/explain.cpp
+  src/scene/occlusion.cpp
+  src/scene/perception.cpp
+  src/scene/placement.cpp
+  src/scene/planner.cpp
+  src/scene/playback.cpp
+  src/scene/sounds.cpp
+  src/scene/streams.cpp
+  src/scene/swarms.cpp
+  src/scene/timekeeping.cpp
+  src/scene/update.cpp
+  src/scene/voice_limiter.cpp
+  src/simd/dispatch.cpp
+  src/simd/scalar_audio.cpp
+  src/simd/scalar_space.cpp)
+target_include_directories(earful_kernel PRIVATE src)
+target_link_libraries(earful_kernel PRIVATE $<BUILD_INTERFACE:xsimd>)
+if(NOT MSVC)
+  # Calls within the library need not go through the dynamic linker, and so can be inlined.
+  target_compile_options(earful_kernel PRIVATE -fno-math-errno $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
+endif()
+
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("#if !defined(__x86_64__) && !defined(_M_X64)\n#error\n#endif\nint main() {}" EARFUL_TARGETS_X86)
+check_cxx_source_compiles("#if !defined(__aarch64__)\n#error\n#endif\nint main() {}" EARFUL_TARGETS_NEON)
+
+# The vector units are optimised even in a debug build: inlining is what keeps their instructions out of shared symbols.
+function(earful_vector_unit name)
+  target_sources(earful_kernel PRIVATE src/simd/${name}.cpp)
+  set_source_files_properties(src/simd/${name}.cpp PROPERTIES
+    COMPILE_OPTIONS "$<$<NOT:$<BOOL:${MSVC}>>:-O2>;${ARGN}"
+    COMPILE_DEFINITIONS NDEBUG
+    SKIP_UNITY_BUILD_INCLUSION ON
+    SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
+
+if(EARFUL_TARGETS_X86)
+  target_compile_definitions(earful_kernel PRIVATE EARFUL_X86)
+  earful_vector_unit(sse2)
+  if(MSVC)
+    earful_vector_unit(avx2 /arch:AVX2 /D__FMA__)
+  elseif(MINGW)
+    # GCC does not align the Windows stack to 32 bytes, yet spills vectors as if it did.
+    earful_vector_unit(avx2 -mavx2 -mfma $<$<CXX_COMPILER_ID:GNU>:-Wa$<COMMA>-muse-unaligned-vector-move>)
+  else()
+    earful_vector_unit(avx2 -mavx2 -mfma)
+  endif()
+elseif(EARFUL_TARGETS_NEON)
+  target_compile_definitions(earful_kernel PRIVATE EARFUL_NEON)
+  earful_vector_unit(neon)
+endif()

@@ -1,0 +1,97 @@
+// What crosses between the threads. A plan holds state and never events, so a skipped plan loses nothing.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "base/column.hpp"
+#include "earful/limits.hpp"
+#include "handover/ring.hpp"
+#include "handover/timeline.hpp"
+#include "handover/triple_buffer.hpp"
+
+namespace earful::detail {
+
+/// A voice is one track for each channel that it reads, so that the mixer knows only mono sources.
+inline constexpr std::uint32_t kTracksPerVoice = limits::kChannels;
+inline constexpr std::uint8_t kDownmix = 0xff;
+
+/// The scene keeps these alive until a report says that the mixer has let go.
+struct Source {
+    const float* samples = nullptr;  // a clip's channel, or its first for a downmix
+    Ring* ring = nullptr;
+    Extent extent;
+    std::uint8_t channels = 1, channel = 0;
+};
+
+struct PlannedTrack {
+    std::uint64_t serial = 0;  // rises through a plan, and is higher for a newcomer than for any earlier track
+    Cursor step = 0;
+    Fade level;  // the emitter's own gain
+    Fade stop{.start = kNever, .to = 0};
+    bool looping = false;
+
+    // Read only when the track starts.
+    bool attack = false;    // it has not been heard or aged, so it need not fade in
+    std::uint32_t run = 0;  // which playback of a stream
+    Source source;
+    Cursor cursor = 0;  // at `anchor`
+    Moment anchor = 0;
+};
+
+/// What is the same for both threads for the life of an engine.
+struct Format {
+    Pace pace;
+    std::uint32_t max_voices, max_streams;
+    std::uint32_t speakers;
+    std::uint64_t start_frame;
+
+    [[nodiscard]] std::uint32_t max_tracks() const noexcept { return max_voices * kTracksPerVoice; }
+    /// The highest cutoff, at which the filter is out of the path.
+    [[nodiscard]] float open_cutoff_hz() const noexcept {
+        return std::min(limits::kOpenCutoffHz, 0.49f * float(pace.sample_rate));
+    }
+};
+
+struct Plan {
+    Plan(std::pmr::memory_resource* memory, const Format& format)
+        : tracks(memory, format.max_tracks()),
+          targets(memory, format.speakers + 1, format.max_tracks()),
+          streams(memory, format.max_streams) {}
+
+    std::uint64_t number = 0;
+    std::uint32_t glide_blocks = 1;
+    bool feeds_lfe = false;
+    List<PlannedTrack> tracks;
+    /// By track: a gain for each speaker, then the octaves by which the cutoff is below open.
+    Columns<float> targets;
+    /// Every stream, voiced or not: only the mixer may move a ring's cursor.
+    List<PlannedStream> streams;
+};
+
+struct TrackCursor {
+    std::uint64_t serial;
+    Cursor cursor;
+};
+
+struct Report {
+    Report(std::pmr::memory_resource* memory, const Format& format)
+        : clock(format.start_frame), cursors(memory, format.max_voices) {}
+
+    std::uint64_t clock;
+    /// Nothing that only plans before this one refer to is read any more.
+    std::uint64_t settled_plan = 0;
+    Adoptions adoptions;
+    /// Of each voice's first track, at `clock`, by serial.
+    List<TrackCursor> cursors;
+};
+
+struct Handover {
+    Handover(std::pmr::memory_resource* memory, const Format& format)
+        : plans(memory, format), reports(memory, format) {}
+
+    TripleBuffer<Plan> plans;
+    TripleBuffer<Report> reports;
+};
+
+}  // namespace earful::detail

@@ -1,0 +1,96 @@
+#include "earful/mixer.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/denormals.hpp"
+#include "mixer/mixer_state.hpp"
+
+namespace earful {
+namespace detail {
+
+MixerState::MixerState(const EngineConfig& config, const Format& format, const Kernels& kernels,
+                       const SpeakerMap& speakers, Handover& handover)
+    : metering(kernels, speakers.channels, config.sample_rate),
+      pace_(format.pace),
+      channels_(speakers.channels),
+      handover_(handover),
+      pool_(config.memory, format),
+      block_mixer_(config.memory, format, kernels, config.resampler, speakers, pool_),
+      block_(config.memory, channels_, pace_.block_frames),
+      clock_(format.start_frame),
+      delivered_(pace_.block_frames) {
+    if (config.output_limiter) limiter_.emplace(config.memory, pace_, channels_, config.limiter_ceiling);
+}
+
+void MixerState::adopt_newest_plan() noexcept {
+    // Waiting for the fades means that none is cut short, and that the work stays within twice the voice limit.
+    if (pool_.fading > 0 || !handover_.plans.refresh()) return;
+    const Plan& plan = handover_.plans.latest();
+    adoptions_.add(plan.number, clock_);
+    pool_.adopt(plan, adoptions_, clock_);
+    glide_blocks_left_ = float(plan.glide_blocks);
+}
+
+void MixerState::mix_block(bool offline) noexcept {
+    adopt_newest_plan();
+    const Plan& plan = handover_.plans.latest();
+    for (PlannedStream stream : plan.streams) {
+        stream.start = adoptions_.resolve(stream.start);
+        stream.ring->begin_block(stream, clock_, pace_, glide_blocks_left_, offline);
+    }
+    for (std::uint32_t i = 0; i < pool_.fading; ++i) {
+        if (Ring* ring = pool_.tracks[pool_.first_fading + i].planned.source.ring) ring->wind_down(clock_, pace_);
+    }
+    glide_blocks_left_ -= 1;
+
+    block_mixer_.mix(clock_, block_);
+    if (limiter_) limiter_->process(block_);
+    metering.add_block(block_, pace_.block_frames);
+    clock_ += pace_.block_frames;
+    if (pool_.fading == 0) settled_plan_ = plan.number;
+}
+
+void MixerState::interleave(std::uint32_t first, std::uint32_t frames, float* out) const noexcept {
+    if (channels_ == 2) {
+        const float *const left = block_[0] + first, *const right = block_[1] + first;
+        for (std::size_t i = 0; i < frames; ++i) out[2 * i] = left[i], out[2 * i + 1] = right[i];
+        return;
+    }
+    for (std::size_t channel = 0, stride = channels_; channel < stride; ++channel) {
+        const float* const samples = block_[channel] + first;
+        for (std::size_t i = 0; i < frames; ++i) out[i * stride + channel] = samples[i];
+    }
+}
+
+void MixerState::report() noexcept {
+    Report& report = handover_.reports.draft();
+    report.clock = clock_, report.settled_plan = settled_plan_, report.adoptions = adoptions_;
+    pool_.write_cursors(report.cursors);
+    handover_.reports.publish();
+}
+
+void MixerState::render(std::span<float> interleaved, bool offline) noexcept {
+    const DenormalGuard guard;
+    const auto began = std::chrono::steady_clock::now();
+    const std::uint64_t clock_before = clock_;
+    float* out = interleaved.data();
+    for (std::size_t left = interleaved.size() / channels_; left > 0;) {
+        if (delivered_ == pace_.block_frames) mix_block(offline), delivered_ = 0;
+        const auto frames = std::uint32_t(std::min<std::size_t>(left, pace_.block_frames - delivered_));
+        interleave(delivered_, frames, out);
+        delivered_ += frames, left -= frames, out += std::size_t{frames} * channels_;
+    }
+    std::fill_n(out, interleaved.size() % channels_, 0.0f);
+    if (clock_ != clock_before) report();
+    metering.end_render(std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
+}
+
+}  // namespace detail
+
+void Mixer::render(std::span<float> interleaved) noexcept { state_.render(interleaved, false); }
+Meters Mixer::read_meters() noexcept { return state_.metering.read(); }
+bool Mixer::try_claim() noexcept { return !state_.claimed.exchange(true, std::memory_order_acquire); }
+void Mixer::release_claim() noexcept { state_.claimed.store(false, std::memory_order_release); }
+
+}  // namespace earful

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <span>
+
+#include "earful/engine.hpp"
+#include "handover/plan.hpp"
+#include "mixer/block_mixer.hpp"
+#include "mixer/metering.hpp"
+#include "mixer/output_limiter.hpp"
+#include "mixer/track_pool.hpp"
+
+namespace earful::detail {
+
+/// Works in fixed blocks and keeps the remainder, so that the output does not depend on the host's callback size.
+class MixerState {
+public:
+    MixerState(const EngineConfig& config, const Format& format, const Kernels& kernels, const SpeakerMap& speakers,
+               Handover& handover);
+
+    /// Offline, it may wait for a stream's producer.
+    void render(std::span<float> interleaved, bool offline) noexcept;
+    [[nodiscard]] std::uint32_t latency_frames() const noexcept { return limiter_ ? OutputLimiter::latency(pace_) : 0; }
+
+    Metering metering;
+    std::atomic<bool> claimed{false};
+
+private:
+    void adopt_newest_plan() noexcept;
+    void mix_block(bool offline) noexcept;
+    void interleave(std::uint32_t first, std::uint32_t frames, float* out) const noexcept;
+    void report() noexcept;
+
+    const Pace pace_;
+    const std::uint32_t channels_;
+    Handover& handover_;
+    TrackPool pool_;
+    BlockMixer block_mixer_;
+    std::optional<OutputLimiter> limiter_;
+    Columns<float> block_;
+
+    std::uint64_t clock_;
+    std::uint32_t delivered_;  // frames of `block_`
+    float glide_blocks_left_ = 0;
+    std::uint64_t settled_plan_ = 0;
+    Adoptions adoptions_;
+};
+
+}  // namespace earful::detail

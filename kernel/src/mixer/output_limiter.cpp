@@ -1,0 +1,58 @@
+#include "mixer/output_limiter.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace earful::detail {
+
+namespace {
+constexpr double kReleaseSeconds = 0.06;  // the time constant: slow enough not to ripple on bass
+}
+
+OutputLimiter::OutputLimiter(std::pmr::memory_resource* memory, const Pace& pace, std::uint32_t channels, float ceiling)
+    : frames_(pace.block_frames),
+      channels_(channels),
+      delay_(latency(pace)),
+      ceiling_(ceiling),
+      release_(1 / (kReleaseSeconds * pace.sample_rate)),
+      delayed_(memory, channels, delay_ + frames_),
+      gains_(memory, frames_),
+      needs_(memory, kRing),
+      cuts_(memory, kRing) {}
+
+float OutputLimiter::next_gain(float peak) noexcept {
+    if (peak > ceiling_) {
+        const double need = double(ceiling_) / peak;
+        while (end_need_ > first_need_ && needs_[(end_need_ - 1) % kRing].gain >= need) --end_need_;
+        needs_[end_need_++ % kRing] = {frame_, need};
+    }
+    if (end_need_ > first_need_ && needs_[first_need_ % kRing].frame + delay_ < frame_) ++first_need_;
+    // Aiming a little past 1 gets there, so that afterwards the limiter again only delays.
+    held_ =
+        std::min(held_ + (1.001 - held_) * release_, end_need_ > first_need_ ? needs_[first_need_ % kRing].gain : 1);
+
+    cut_sum_ += cuts_[frame_ % kRing] = std::uint64_t((1 - held_) * kUnit);
+    const auto gain = float(1 - double(cut_sum_) / (kUnit * (delay_ + 1)));
+    cut_sum_ -= cuts_[(frame_ - delay_) % kRing];
+    ++frame_;
+    return gain;
+}
+
+void OutputLimiter::process(Columns<float>& block) noexcept {
+    float* const gains = gains_.data();
+    std::fill_n(gains, frames_, 0.0f);
+    for (std::uint32_t channel = 0; channel < channels_; ++channel) {
+        const float* const samples = block[channel];
+        std::copy_n(samples, frames_, delayed_[channel] + delay_);
+        for (std::uint32_t i = 0; i < frames_; ++i) gains[i] = std::max(gains[i], std::abs(samples[i]));
+    }
+    for (std::uint32_t i = 0; i < frames_; ++i) gains[i] = next_gain(gains[i]);
+    for (std::uint32_t channel = 0; channel < channels_; ++channel) {
+        float *const old = delayed_[channel], *const out = block[channel];
+        // The clamp takes off rounding alone.
+        for (std::uint32_t i = 0; i < frames_; ++i) out[i] = std::min(std::max(old[i] * gains[i], -ceiling_), ceiling_);
+        std::copy_n(old + frames_, delay_, old);
+    }
+}
+
+}  // namespace earful::detail

@@ -1,0 +1,124 @@
+#include "mixer/track_pool.hpp"
+
+#include <algorithm>
+
+namespace earful::detail {
+namespace {
+
+/// Takes on a new fade with no jump in the level.
+void replace(Fade& fade, float& residue, const Fade& next, std::uint64_t now) {
+    if (fade == next) return;
+    // A cut on this very frame is meant to be a jump.
+    const bool cut = next.start == now && next.length == 0 && next.from != next.to;
+    residue += fade.at(now) - (cut ? next.from : next.at(now));
+    fade = next;
+}
+
+void carry_on(Track& track, const PlannedTrack& planned, const Adoptions& adoptions, std::uint64_t now) {
+    track.planned.step = planned.step;
+    replace(track.planned.level, track.level_residue, adoptions.resolve(planned.level), now);
+    replace(track.planned.stop, track.stop_residue, adoptions.resolve(planned.stop), now);
+    if (track.planned.looping && !planned.looping) {
+        track.cursor = track.planned.source.extent.advance(track.cursor, 0, 0, true);
+        track.planned.looping = false;
+    }
+}
+
+bool is_silent_for_good(const Track& track, std::uint64_t now) {
+    const PlannedTrack& planned = track.planned;
+    if (track.start >= now || (planned.stop.over(now) && track.stop_residue == 0)) return true;
+    return planned.source.ring == nullptr && !planned.looping && !track.filtering &&
+           track.cursor >= planned.source.extent.end() + 8 * (track.step + kOneFrame);
+}
+
+}  // namespace
+
+TrackPool::TrackPool(std::pmr::memory_resource* memory, const Format& format)
+    : columns(format.speakers + 1),
+      first_fading(std::uint32_t(round_up(format.max_tracks(), 16))),
+      tracks(memory, std::size_t{2} * first_fading),
+      values_(memory, 3 * columns + 1, std::size_t{2} * first_fading),
+      fade_blocks_(format.pace.fade_blocks()) {}
+
+void TrackPool::move(std::uint32_t from, std::uint32_t to) noexcept {
+    tracks[to] = tracks[from];
+    for (std::uint32_t column = 0; column < columns; ++column) before(column)[to] = before(column)[from];
+}
+
+void TrackPool::drop(std::uint32_t index, std::uint64_t now) noexcept {
+    if (is_silent_for_good(tracks[index], now)) return;
+    const std::uint32_t to = first_fading + fading++, cutoff = columns - 1;
+    move(index, to);
+    for (std::uint32_t column = 0; column < cutoff; ++column) target(column)[to] = 0;
+    target(cutoff)[to] = before(cutoff)[to];
+    blocks_left()[to] = float(fade_blocks_);
+    tracks[to].planned.step = tracks[to].step;
+}
+
+void TrackPool::begin(std::uint32_t index, const Plan& plan, const Adoptions& adoptions, std::uint64_t now) noexcept {
+    const PlannedTrack& planned = plan.tracks[index];
+    const std::uint64_t anchor = adoptions.resolve(planned.anchor);
+    const bool attack = planned.attack && anchor >= now;
+    const std::uint32_t cutoff = columns - 1;
+
+    Track& track = tracks[index] = {
+        .cursor = planned.cursor, .step = planned.step, .start = std::max(anchor, now), .planned = planned};
+    track.planned.level = adoptions.resolve(planned.level);
+    track.planned.stop = adoptions.resolve(planned.stop);
+    if (anchor < now && planned.source.ring == nullptr) {
+        track.cursor = planned.source.extent.advance(planned.cursor, planned.step, now - anchor, planned.looping);
+        if (!planned.looping && track.cursor >= planned.source.extent.end()) track.cursor += kMaxReach * 2 * kOneFrame;
+    }
+    for (std::uint32_t column = 0; column < cutoff; ++column)
+        before(column)[index] = attack ? plan.targets[column][index] : 0;
+    before(cutoff)[index] = plan.targets[cutoff][index];
+    track.filtering = attack && before(cutoff)[index] > 0;  // from rest, as if the filter had always been there
+    blocks_left()[index] = float(fade_blocks_);
+}
+
+void TrackPool::adopt(const Plan& plan, const Adoptions& adoptions, std::uint64_t now) noexcept {
+    const auto count = std::uint32_t(plan.tracks.size());
+    std::fill_n(blocks_left(), count, float(plan.glide_blocks));
+    std::uint32_t kept = 0;
+    for (std::uint32_t index = 0; index < live; ++index) {
+        if (kept == count || plan.tracks[kept].serial != tracks[index].planned.serial) {
+            drop(index, now);
+            continue;
+        }
+        if (tracks[index].start >= now) {
+            begin(kept, plan, adoptions, now);  // still waiting, so it has nothing to glide from
+        } else {
+            if (kept != index) move(index, kept);
+            carry_on(tracks[kept], plan.tracks[kept], adoptions, now);
+        }
+        ++kept;
+    }
+    for (; kept < count; ++kept) begin(kept, plan, adoptions, now);
+
+    live = count;
+    for (std::uint32_t column = 0; column < columns; ++column) std::copy_n(plan.targets[column], count, target(column));
+    fading_blocks_left_ = fade_blocks_;
+    plan_feeds_lfe_ = plan.feeds_lfe;
+    feeds_lfe = feeds_lfe || plan_feeds_lfe_;
+}
+
+void TrackPool::end_block() noexcept {
+    side_ = 1 - side_;
+    float* const left = blocks_left();
+    for (std::uint32_t i = 0, count = live; i < count; ++i) left[i] -= 1;
+    for (std::uint32_t i = 0, count = fading; i < count; ++i) left[first_fading + i] -= 1;
+    if (fading_blocks_left_ > 0 && --fading_blocks_left_ == 0) fading = 0, feeds_lfe = plan_feeds_lfe_;
+}
+
+void TrackPool::write_cursors(List<TrackCursor>& cursors) const noexcept {
+    TrackCursor* out = cursors.begin();
+    for (const Track *track = tracks.data(), *end = track + live; track < end; ++track) {
+        const PlannedTrack& planned = track->planned;
+        if (planned.serial % kTracksPerVoice != 0) continue;
+        const bool wrapped = planned.looping && track->cursor >> 32 >= planned.source.extent.loop_end;
+        *out++ = {planned.serial, wrapped ? planned.source.extent.advance(track->cursor, 0, 0, true) : track->cursor};
+    }
+    cursors.resize(std::size_t(out - cursors.begin()));
+}
+
+}  // namespace earful::detail

@@ -1,0 +1,57 @@
+// What the mixer remembers of each track, and how it takes on a new plan.
+#pragma once
+
+#include "base/column.hpp"
+#include "handover/plan.hpp"
+
+namespace earful::detail {
+
+/// The part of a track that is walked one at a time. What glides is in the pool's columns.
+struct Track {
+    /// A loop's cursor wraps only kMaxReach past the loop's end, so that the frames behind it are always those that
+    /// were really played: the intro on the first pass, and the loop's end after that.
+    Cursor cursor = 0;
+    Cursor step = 0;
+    std::uint64_t start = 0;  // the frame on which it first sounds
+    /// How far the two levels are from the planned ones, after a plan changed them. These glide to 0.
+    float level_residue = 0, stop_residue = 0;
+    bool filtering = false;
+    float band = 0, low = 0;  // the filter's state
+    PlannedTrack planned;
+};
+
+/// Live tracks are at [0, live) in the plan's order, so a plan's columns are theirs. Dropped ones fade out at
+/// [first_fading, first_fading + fading).
+class TrackPool {
+public:
+    TrackPool(std::pmr::memory_resource* memory, const Format& format);
+
+    /// A merge by serial: continue, fade out or start. No track may still be fading.
+    void adopt(const Plan& plan, const Adoptions& adoptions, std::uint64_t now) noexcept;
+    void write_cursors(List<TrackCursor>& cursors) const noexcept;
+
+    /// Gliding values by track, at the start and the end of the block: a gain for each speaker, then the cutoff.
+    float* before(std::uint32_t column) noexcept { return values_[side_ * columns + column]; }
+    float* after(std::uint32_t column) noexcept { return values_[(1 - side_) * columns + column]; }
+    float* target(std::uint32_t column) noexcept { return values_[2 * columns + column]; }
+    float* blocks_left() noexcept { return values_[std::size_t{3} * columns]; }
+    /// The block's end becomes the next one's start.
+    void end_block() noexcept;
+
+    const std::uint32_t columns, first_fading;
+    std::uint32_t live = 0, fading = 0;
+    bool feeds_lfe = false;
+    Column<Track> tracks;
+
+private:
+    void move(std::uint32_t from, std::uint32_t to) noexcept;
+    void drop(std::uint32_t index, std::uint64_t now) noexcept;
+    void begin(std::uint32_t index, const Plan& plan, const Adoptions& adoptions, std::uint64_t now) noexcept;
+
+    Columns<float> values_;
+    const std::uint32_t fade_blocks_;
+    std::uint32_t side_ = 0, fading_blocks_left_ = 0;
+    bool plan_feeds_lfe_ = false;
+};
+
+}  // namespace earful::detail

@@ -1,0 +1,40 @@
+// The scene's side of streams. The mixer moves their cursors, so here they are only told what to do.
+#include "scene/stages.hpp"
+
+namespace earful::detail {
+
+void rewind(SoundRecord& sound) noexcept {
+    StreamRecord& stream = sound.stream;
+    if (stream.rewound || !stream.ring->seekable()) return;
+    stream.ring->set_looping(sound.loop);
+    stream.ring->request_seek(0, stream.planned);
+    stream.rewound = true;
+}
+
+void end_drained_streams(SceneState& s) noexcept {
+    for (const std::uint32_t index : s.sounds.streams) {
+        StreamRecord& stream = s.sounds.records[index].stream;
+        const Row row = s.pool.find(stream.emitter);
+        if (row != kNone && stream.ring->drained(stream.planned.run)) stop_now(s, row);
+    }
+}
+
+void steer_streams(SceneState& s) noexcept {
+    for (const std::uint32_t index : s.sounds.streams) {
+        StreamRecord& stream = s.sounds.records[index].stream;
+        PlannedStream& planned = stream.planned;
+        planned.ring = stream.ring.get();
+        const Row row = s.pool.find(stream.emitter);
+        planned.running = row != kNone && !s.pool.has(row, kHalted);
+        if (row == kNone) {
+            rewind(s.sounds.records[index]);
+            continue;
+        }
+        planned.step = step_of(s, row), planned.start = s.pool.anchor[row];
+        stream.ring->set_looping(s.pool.has(row, kLooping));
+        if (stream.seek_wanted) stream.ring->request_seek(std::uint64_t(s.pool.cursor[row]), planned);
+        stream.seek_wanted = false;
+    }
+}
+
+}  // namespace earful::detail

@@ -1,0 +1,184 @@
+// A swarm is a group whose level and pan come from a power sum over its points.
+#include <algorithm>
+#include <cmath>
+
+#include "base/checks.hpp"
+#include "scene/stages.hpp"
+
+namespace earful {
+
+using namespace detail;
+
+namespace {
+
+// Each speaker gets either the common read of the loop or its own, never a lasting mixture: two reads of a tone or a
+// hum are not independent, so a mixture would have the wrong level. An even arc of 110 degrees has an envelopment of
+// 0.15.
+constexpr float kEnvelopsAbove = 0.15f, kNarrowsBelow = 0.1f;
+constexpr double kCrossfadeSeconds = 0.1;
+constexpr double kFadeOutSeconds = 0.15;  // when the last point goes
+
+Swarm* find_swarm(SceneState& s, Row row) {
+    if (row == kNone || !s.pool.has(row, kGroup | kLayer)) return nullptr;
+    const std::uint32_t index = s.groups.all[s.pool.group[row]].swarm;
+    return index == kNone ? nullptr : &s.groups.swarms[index];
+}
+
+/// Null for a stale handle; refused as well for an emitter that is no swarm.
+Swarm* editable_swarm(SceneState& s, Emitter emitter) {
+    const Row row = s.editable(emitter);
+    Swarm* const swarm = find_swarm(s, row);
+    if (row != kNone && swarm == nullptr) s.refuse("swarm: this emitter was not started with play_swarm");
+    return swarm;
+}
+
+void reserve(Swarm& swarm, std::size_t points) {
+    require_within("max_points", double(points), 0, limits::kSwarmPoints);
+    for (Column<float>* column : {&swarm.x, &swarm.y, &swarm.z, &swarm.weight}) column->grow(points);
+    swarm.state.capacity = std::max(swarm.state.capacity, std::uint32_t(points));
+}
+
+bool valid_weights(const Kernels& kernels, std::span<const float> weights) {
+    int negative = 0;  // an integer, so that the loop vectorises
+    for (const float weight : weights) negative |= int(weight < 0);
+    return negative == 0 && kernels.floats_within(weights.data(), weights.size(), limits::kWeight);
+}
+
+template <class Point>
+bool put_points(SceneState& s, Emitter emitter, std::span<const Point> points, std::span<const float> weights,
+                const Position& origin) {
+    if (!weights.empty() && weights.size() != points.size())
+        return s.refuse("weights needs one entry for each position");
+    if (!valid(origin) || !valid(s.kernels, points))
+        return s.refuse("positions and origin must be finite, and within 1e15");
+    if (!valid_weights(s.kernels, weights)) return s.refuse("weights must be from 0 to 1e9");
+    Swarm* const swarm = editable_swarm(s, emitter);
+    if (swarm == nullptr) return false;
+    if (points.size() > swarm->state.capacity)
+        return s.refuse(Refusal::Kind::no_room, "positions: there are more than the swarm's max_points");
+
+    const std::size_t count = points.size();
+    swarm->state.info.points = std::uint32_t(count);
+    if (count == 0) return true;
+    const Point first = points[0];
+    swarm->state.origin = {origin.x + first.x, origin.y + first.y, origin.z + first.z};
+    float *const x = swarm->x.data(), *const y = swarm->y.data(), *const z = swarm->z.data(),
+                 *const weight = swarm->weight.data();
+    for (std::size_t i = 0; i < count; ++i) {
+        const Point point = points[i];
+        x[i] = float(point.x - first.x), y[i] = float(point.y - first.y), z[i] = float(point.z - first.z);
+    }
+    float* const end =
+        weights.empty() ? std::fill_n(weight, count, 1.0f) : std::copy(weights.begin(), weights.end(), weight);
+    std::fill(end, weight + round_up(count, kLanes), 0.0f);
+    return true;
+}
+
+SwarmSums sum_points(const SceneState& s, const Swarm& swarm, std::uint32_t sound) {
+    std::array<Ear, limits::kListeners> ears = s.listeners.ears;
+    const Position& origin = swarm.state.origin;
+    for (Ear& ear : ears) ear.position[0] -= origin.x, ear.position[1] -= origin.y, ear.position[2] -= origin.z;
+    const SoundRecord& record = s.sounds.records[sound];
+    SwarmSums sums{};
+    s.kernels.swarm(
+        {swarm.x.data(), swarm.y.data(), swarm.z.data(), swarm.weight.data(), swarm.state.info.points, ears.data(),
+         s.listeners.count, &s.sounds.falloffs[sound].rolloff, &s.speakers.ring, record.pan ? record.focus : 0},
+        sums);
+    return sums;
+}
+
+void take_sums(Swarm::State& swarm, const SwarmSums& sums, std::uint32_t speakers, double dt) {
+    SwarmInfo& info = swarm.info;
+    const bool was_silent = info.intensity == 0;
+    swarm.last_intensity = info.intensity = float(std::min(1.0, std::sqrt(sums.energy / swarm.saturation)));
+    info.centre = {swarm.origin.x + sums.position[0] / sums.energy, swarm.origin.y + sums.position[1] / sums.energy,
+                   swarm.origin.z + sums.position[2] / sums.energy};
+    info.envelopment =
+        float(std::max(0.0, 1 - std::hypot(sums.direction[0], sums.direction[1], sums.direction[2]) / sums.energy));
+    swarm.pan = std::clamp(float(sums.direction[0] / sums.energy), -1.0f, 1.0f);
+    for (std::uint32_t place = 0; place < speakers; ++place)
+        swarm.gains[place] = float(std::sqrt(std::max(sums.power[place], 0.0) / sums.energy));
+
+    swarm.enveloping = info.envelopment > (swarm.enveloping ? kNarrowsBelow : kEnvelopsAbove);
+    const float step = was_silent ? 1 : float(dt / kCrossfadeSeconds);
+    swarm.decorrelation = std::clamp(swarm.decorrelation + (swarm.enveloping ? step : -step), 0.0f, 1.0f);
+}
+
+}  // namespace
+
+const Swarm::State* detail::swarm_of(const SceneState& s, Row row) noexcept {
+    if (!s.pool.has(row, kGroup | kLayer)) return nullptr;
+    const std::uint32_t index = s.groups.all[s.pool.group[row]].swarm;
+    return index == kNone ? nullptr : &s.groups.swarms[index].state;
+}
+
+void detail::sum_swarms(SceneState& s, double dt) noexcept {
+    for (const std::uint16_t index : s.groups.playing) {
+        Group& group = s.groups.all[index];
+        if (group.swarm == kNone) continue;
+        Swarm& swarm = s.groups.swarms[group.swarm];
+        const std::uint32_t first_layer = *std::find_if(group.layer_slots.begin(), group.layer_slots.end(),
+                                                        [](std::uint32_t slot) { return slot != kNone; });
+        const SwarmSums sums = sum_points(s, swarm, s.pool.sound_of(s.pool.row_of(first_layer)));
+        SwarmInfo& info = swarm.state.info;
+        if (sums.energy > 1e-30) {
+            take_sums(swarm.state, sums, s.speakers.ring.count, dt);
+            if (valid(info.centre)) place(s, s.pool.row_of(group.slot), info.centre);
+        } else {
+            info.intensity = std::max(0.0f, info.intensity - swarm.state.last_intensity * float(dt / kFadeOutSeconds));
+        }
+        group.inputs[kIntensity] = info.intensity;
+    }
+}
+
+Emitter Scene::play_swarm(Sound sound, const SwarmDef& def) {
+    SceneState& s = state_;
+    s.require_idle();
+    const SoundRecord* const record = s.sounds.find(sound);
+    if (record == nullptr) reject("sound", "not a sound of this scene");
+    if (record->stream.ring) reject("sound", "a swarm reads its loop in several places, so it cannot be a stream");
+    if (!(def.saturation > 0)) reject("saturation", "must be above 0", def.saturation);
+    require_within("saturation", def.saturation, 0, limits::kCoordinate);
+    require_within("gain", def.gain, 0, limits::kGain);
+    require_within("pitch", def.pitch, limits::kMinPitch, limits::kMaxPitch);
+
+    reserve_groups(s);
+    auto& swarms = s.groups.swarms;
+    const auto index =
+        std::uint32_t(std::find_if(swarms.begin(), swarms.end(), [](const Swarm& old) { return !old.state.in_use; }) -
+                      swarms.begin());
+    Swarm& swarm = index < swarms.size() ? swarms[index] : swarms.emplace_back(s.config.memory);
+    swarm.state = {.saturation = def.saturation};
+    reserve(swarm, def.max_points);
+    const Emitter emitter = start(s, sound, {.position = Position{}, .gain = def.gain, .pitch = def.pitch}, index);
+    swarm.state.in_use = bool(emitter);
+    return emitter;
+}
+
+bool Scene::reserve_points(Emitter swarm, std::size_t max_points) {
+    state_.require_idle();
+    Swarm* const found = editable_swarm(state_, swarm);
+    if (found != nullptr) reserve(*found, max_points);
+    return found != nullptr;
+}
+
+bool Scene::set_points(Emitter swarm, std::span<const Position> positions, std::span<const float> weights,
+                       const Position& origin) noexcept {
+    return put_points(state_, swarm, positions, weights, origin);
+}
+
+bool Scene::set_points(Emitter swarm, std::span<const Vector> positions, std::span<const float> weights,
+                       const Position& origin) noexcept {
+    return put_points(state_, swarm, positions, weights, origin);
+}
+
+bool Scene::set_points(Emitter swarm, const SwarmGrid& grid) noexcept {
+    return set_points(swarm, grid.positions(), grid.weights());
+}
+
+std::optional<SwarmInfo> Scene::swarm_info(Emitter swarm) const noexcept {
+    const Swarm* const found = find_swarm(state_, state_.pool.find(swarm));
+    return found != nullptr ? std::optional(found->state.info) : std::nullopt;
+}
+
+}  // namespace earful
