@@ -145,11 +145,11 @@ class Ripple:
 
     def path_length(self, points: ArrayLike) -> _Floats:
         """The length of the sound's way to each point; inf where it is not heard."""
-        return self._arrivals(points).take(0, axis=-1)
+        return self._arrivals(points)[..., 0].copy()[()]
 
     def loudness(self, points: ArrayLike) -> _Floats:
         """What is left at each point: 1 at the origin, and 0 at the ripple's edge and where it is not heard."""
-        return self._arrivals(points).take(1, axis=-1)
+        return self._arrivals(points)[..., 1].copy()[()]
 
     def apparent_position(self, points: ArrayLike) -> _Floats:
         """Where a guard at each point would look: the last corner passed, or the origin; inf where it is not heard."""

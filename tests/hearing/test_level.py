@@ -84,6 +84,16 @@ def test_too_many_corners_are_refused_only_when_they_are_in_range():
     assert level.ripple((0, 0), 1).hears((0.5, 0))
 
 
+def test_a_thicket_of_doors_answers_guards_but_is_too_much_to_draw():
+    level, rng = hearing.Level(), np.random.default_rng(0)
+    for start in rng.uniform(-9, 9, (300, 2)):
+        level.add_door(start, start + rng.uniform(-2, 2, 2), loss=rng.uniform(0.01, 0.1))
+    ripple = level.ripple((0, 0), 12)
+    assert ripple.hears((1, 0))
+    with pytest.raises(ValueError, match="more than 4096 arcs"):
+        ripple.outlines()
+
+
 @pytest.mark.parametrize("polygon", [SQUARE, SQUARE[:1] + SQUARE[:0:-1], [*SQUARE, SQUARE[0]], np.repeat(SQUARE, 2, 0)])
 def test_winding_and_repeated_vertices_make_no_difference(polygon):
     assert np.array_equal(hearing.Level().add_wall(polygon).polygon, SQUARE)

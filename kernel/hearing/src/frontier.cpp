@@ -4,6 +4,8 @@
 #include "frontier.hpp"
 
 #include <numbers>
+#include <stdexcept>
+#include <string>
 
 namespace earful::hearing::detail {
 namespace {
@@ -154,6 +156,10 @@ private:
         for (const double loss : losses) {
             const double radius = open.radius - loss * field_.radius();
             if (radius > 0 && radius < arcs_.back().radius - kRounding) arcs_.push_back(arc_of(relay, radius));
+        }
+        if (arcs_.size() > field_.relays().size() + limits::kDoorArcs) {
+            throw std::invalid_argument("the region needs more than " + std::to_string(limits::kDoorArcs) +
+                                        " arcs behind closed doors, too many to draw: make the radius smaller");
         }
     }
 

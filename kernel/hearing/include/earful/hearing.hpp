@@ -28,7 +28,8 @@ inline constexpr double kCoordinate = 1e6;  ///< Of walls, doors and origins, ei
 inline constexpr double kRadius = 1e4;
 inline constexpr std::size_t kWallVertices = 4'096;
 inline constexpr std::size_t kCornersInRange = 8'192;  ///< Inside one ripple's circle; its cost grows as their square.
-inline constexpr double kTouching = 1e-4;              ///< Things this near touch: no sound passes between them.
+inline constexpr std::size_t kDoorArcs = 4'096;  ///< In a drawn region: one for each corner and sum of door losses.
+inline constexpr double kTouching = 1e-4;        ///< Things this near touch: no sound passes between them.
 }  // namespace limits
 
 struct Point {
@@ -84,7 +85,7 @@ public:
     /// The origin, each corner on the way and the point; empty if the point hears nothing.
     [[nodiscard]] std::vector<Point> route(Point point) const;
 
-    // The region that hears, worked out anew by each call. Chords stand for arcs, within 0.13% of the radius.
+    // The region that hears, worked out anew by each call. Its edge is within 0.002 plus 0.13% of the radius.
 
     /// The outer boundary (positive area), then its holes (negative area); empty if nothing hears.
     [[nodiscard]] std::vector<Polygon> outlines() const;
