@@ -40,7 +40,8 @@ earful_library(kernel include
   src/simd/scalar_audio.cpp
   src/simd/scalar_space.cpp)
 target_include_directories(earful_kernel PRIVATE src)
-target_link_libraries(earful_kernel PRIVATE $<BUILD_INTERFACE:xsimd>)
+# Only its headers: Debian's xsimd target also links xtl, which is neither needed nor found.
+target_include_directories(earful_kernel SYSTEM PRIVATE $<TARGET_PROPERTY:xsimd,INTERFACE_INCLUDE_DIRECTORIES>)
 if(NOT MSVC)
   # Calls within the library need not go through the dynamic linker, and so can be inlined.
   target_compile_options(earful_kernel PRIVATE -fno-math-errno $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)

@@ -213,8 +213,9 @@ Parameter Scene::parameter(Sound blend, std::string_view name) const {
         known.append(known.empty() ? "'" : ", '").append(candidate).append("'");
     }
     const bool built_in = find_built_in(name) < kBuiltInNames.size();
-    reject("parameter", "'" + std::string(name) + (built_in ? "' is built in and set by the scene" : "' is unknown") +
-                            "; this sound has " + (known.empty() ? "none to set" : known));
+    reject("parameter", std::string("'").append(name) +
+                            (built_in ? "' is built in and set by the scene" : "' is unknown") + "; this sound has " +
+                            (known.empty() ? "none to set" : known));
 }
 
 bool Scene::set_parameter(Emitter emitter, Parameter parameter, float value) noexcept {
