@@ -67,7 +67,7 @@ $(VENV)/bin/pip:
 # build.txt, test.txt and lint.txt: the requirements that have been installed, from pyproject.toml.
 $(VENV)/%.txt: pyproject.toml | $(VENV)/bin/pip
 	@$(VENV)/bin/python scripts/requirements.py $* > $@.new
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $@.new
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $@.new
 	@mv $@.new $@
 
 # With no isolation and a lasting build folder, a change recompiles only what it touches.

@@ -29,13 +29,10 @@ function(earful_test_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE earful_test_support)
   earful_warnings(${name})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON)  # each unit would pay for GoogleTest's headers again
 endfunction()
 
 earful_test_program(kernel_tests dispatch_test.cpp handover_test.cpp threads_test.cpp time_test.cpp)
-# Each unit pays for GoogleTest's headers again, so they are joined, unless a tool wants each file's own command.
-if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
-  set_target_properties(kernel_tests PROPERTIES UNITY_BUILD ON)
-endif()
 foreach(suite Dispatch Threads Long)
   string(TOLOWER ${suite} label)
   gtest_discover_tests(kernel_tests TEST_FILTER ${suite}.* DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label})

@@ -140,7 +140,7 @@ TEST(Long, TwentyFiveHoursBringNoDriftAndNoOverflow) {
     scene.stop(heard);
     scene.set_gain(unheard, 1);
     const Samples after = advance(engine, 10);
-    EXPECT_EQ(scene.clock(), kEnd + 9 * 512);
+    EXPECT_EQ(scene.clock(), kEnd + 10 * 512);
     EXPECT_GT(after[1'001], 99);
     EXPECT_LT(std::max(after[1'000], after[1'002]), 2);
     expect_ramp_at(kEnd + after.size() - 1, after.back());
