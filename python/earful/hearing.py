@@ -50,6 +50,10 @@ def _number(value: float, name: str) -> float:
     return float(value)
 
 
+def _refuse_copy(value: object) -> NoReturn:
+    raise TypeError(f"a {type(value).__name__} cannot be pickled or copied: keep what it was made from instead")
+
+
 def _expect(value: object, kind: type, name: str) -> None:
     if not isinstance(value, kind):
         raise TypeError(f"{name} must be a {kind.__name__}, not {type(value).__name__}")
@@ -74,6 +78,8 @@ class Wall:
             return "<Wall, removed>"
         (left, top), (right, bottom) = polygon.min(axis=0), polygon.max(axis=0)
         return f"<Wall of {len(polygon)} vertices, x {left:g} to {right:g}, y {top:g} to {bottom:g}>"
+
+    __reduce__ = _refuse_copy
 
 
 @dataclass(unsafe_hash=True, slots=True, repr=False)
@@ -114,6 +120,8 @@ class Door:
         except ValueError:
             return "<Door, removed>"
         return f"<Door from {start} to {end}, {'open' if is_open else 'closed'}, loss {loss:g}>"
+
+    __reduce__ = _refuse_copy
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -170,8 +178,7 @@ class Ripple:
     def __repr__(self) -> str:
         return f"<Ripple from {self.origin}, radius {self.radius:g}, {self.mode} mode>"
 
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a Ripple cannot be pickled or copied: keep its origin and radius, and make it again")
+    __reduce__ = _refuse_copy
 
 
 class Level:
@@ -250,5 +257,4 @@ class Level:
         counts = {"wall": self._native.wall_count(), "door": self._native.door_count()}
         return f"<Level of {' and '.join(f'{n} {noun}' + 's' * (n != 1) for noun, n in counts.items())}>"
 
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a Level cannot be pickled or copied: add its walls' polygons and its doors to a new one")
+    __reduce__ = _refuse_copy

@@ -3,6 +3,7 @@
 import copy
 import doctest
 import gc
+import pickle
 from math import inf, nan
 
 import numpy as np
@@ -129,6 +130,14 @@ def test_stale_and_foreign_handles_do_nothing():
         "<Door, removed>",
         "<Level of 1 wall and 1 door>",
     )
+
+
+@pytest.mark.parametrize("protocol", [0, pickle.HIGHEST_PROTOCOL])
+def test_pickling_is_refused(protocol):
+    level = hearing.Level()
+    for value in (level, level.add_wall(SQUARE), level.add_door((0, 0), (0, 1)), level.ripple((0, 0), 1)):
+        with pytest.raises(TypeError, match=f"a {type(value).__name__} cannot be pickled"):
+            pickle.dumps(value, protocol)
 
 
 def test_a_door_reads_back():
