@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 import shapely
-from hearing_reference import KINDS, cheapest, connected_region, region_of
 from pytest import approx
+
+from hearing.reference import KINDS, cheapest, connected_region, region_of
 
 CHORD_SAG = 0.0013  # of the radius, as documented
 

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 import shapely
-from hearing_reference import rectangle, region_of, rotation
 from pytest import approx
 
 from earful import hearing
+from hearing.reference import rectangle, region_of, rotation
 
 both_modes = pytest.mark.parametrize("mode", ["path", "connected"])
 
