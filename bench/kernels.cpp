@@ -40,8 +40,6 @@ struct Columns {
         for (std::uint32_t i = 0; i < kLanes; ++i) {
             inputs[i] = {&noise[std::size_t{i} * kBlock], i, 1, 1};
             filters.octave[i] = -5 - share[i];
-            filters.in[i] = inputs[i].samples;
-            filters.out[i] = &out[std::size_t{i} * kBlock];
         }
     }
 
@@ -132,7 +130,20 @@ void glide(const Kernels& k, Columns& c) {
     k.glide(c.share.data(), c.ones.data(), c.distance.data(), c.out.data(), kCount);
 }
 void ramp(const Kernels& k, Columns& c) { k.ramp({0, 1, 0, 1e-3f, 0, 0}, c.noise.data(), c.out.data(), kBlock); }
-void filter(const Kernels& k, Columns& c) { k.filter(c.filters, kLanes, kBlock); }
+
+constexpr std::uint32_t kPointsSplit = 1024;
+
+/// It works in place, so the time includes giving it fresh rows.
+void filter(const Kernels& k, Columns& c) {
+    for (std::size_t row = 0; row < kLanes; ++row) std::copy_n(c.inputs[row].samples, kBlock, c.filters.rows[row]);
+    k.filter(c.filters, kLanes, kBlock);
+    for (std::size_t row = 0; row < kLanes; ++row) c.out[row] = c.filters.rows[row][kBlock - 1];
+}
+
+void split_points(const Kernels& k, Columns& c) {
+    constexpr std::size_t kStride = kPointsSplit + kLanes;
+    k.split_points(c.noise.data(), kPointsSplit, c.out.data(), &c.out[kStride], &c.out[2 * kStride]);
+}
 
 template <std::uint32_t Channels>
 void mix(const Kernels& k, Columns& c) {
@@ -196,6 +207,7 @@ void add_kernel_cases() {
     add("seek", seek, kCount);
     add("pan", pan, kCount);
     add("swarm", swarm, kCount);
+    add("split_points", split_points, kPointsSplit);
     add("floats_within", floats_within, kCount);
     add("doubles_within", doubles_within, kCount);
     add("linear", linear<kStep>, kBlock);

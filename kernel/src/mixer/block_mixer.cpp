@@ -12,9 +12,24 @@ constexpr float kRestingState = 1e-7f;  // -140 dB: a filter below this has rung
 
 /// Only ever prefetched, so it may be rough.
 const float* upcoming(const Track& track, const float* otherwise) {
-    const Source& source = track.planned.source;
     const std::int64_t frame = track.cursor >> 32;
-    return frame < source.extent.frames ? source.samples + frame : otherwise;
+    return frame < track.steady_until ? track.samples + frame : otherwise;
+}
+
+std::int64_t reach_of(const SincTable* table) { return table != nullptr ? table->taps / 2 : kPolynomialReach; }
+
+/// The frames before this one lie side by side in memory, as they are played.
+std::uint32_t direct_limit(const PlannedTrack& planned) {
+    const Source& source = planned.source;
+    return source.channel == kDownmix ? 0 : planned.looping ? source.extent.loop_end : source.extent.frames;
+}
+
+std::uint32_t steady_until(const Track& track, std::uint64_t from) {
+    const PlannedTrack& planned = track.planned;
+    const bool steady = track.start < from && track.step == planned.step && planned.level.over(from) &&
+                        planned.stop.start == kNever && track.level_residue == 0 && track.stop_residue == 0 &&
+                        track.cursor >> 32 < direct_limit(planned);
+    return steady ? direct_limit(planned) : 0;
 }
 
 }  // namespace
@@ -32,13 +47,11 @@ BlockMixer::BlockMixer(std::pmr::memory_resource* memory, const Format& format, 
                                                  : kernels.linear),
       sinc_(memory),
       plain_rows_(memory, kPlainRows, frames_),
-      filter_rows_(memory, kLanes, frames_),
       windows_(memory, 2, frames_ * std::size_t(limits::kMaxStep) + 2 * kMaxReach + 2),
       in_place_(memory, std::size_t{2} * format.max_tracks()),
       in_rows_(memory, kPlainRows),
       filtered_(memory, kLanes) {
     if (band_limited_) sinc_.build();
-    for (std::uint32_t lane = 0; lane < kLanes; ++lane) filter_.out[lane] = filter_rows_[lane];
 }
 
 void BlockMixer::glide_columns(std::uint32_t first, std::uint32_t count) noexcept {
@@ -62,7 +75,7 @@ void BlockMixer::mix(std::uint64_t now, Columns<float>& output) noexcept {
 
     for (const auto& [first, count] : {std::pair{0U, pool_.live}, std::pair{pool_.first_fading, pool_.fading}}) {
         glide_columns(first, count);
-        for (std::uint32_t i = first, end = first + count; i < end; ++i) play(i, pool_.tracks[i + 1 < end ? i + 1 : 0]);
+        play_range(first, first + count);
     }
     flush_filtered();
     flush(in_rows_);
@@ -70,11 +83,65 @@ void BlockMixer::mix(std::uint64_t now, Columns<float>& output) noexcept {
     pool_.end_block();
 }
 
-inline void BlockMixer::play(std::uint32_t index, const Track& next) noexcept {
+/// Most tracks, in most blocks, are steady and far from their clip's ends. Those are dealt with here.
+void BlockMixer::play_range(std::uint32_t first, std::uint32_t end) noexcept {
+    Track* const tracks = pool_.tracks.data();
+    const float *const closed_before = closed_before_, *const closed_after = closed_after_;
+    const std::uint32_t frames = frames_;
+    MixInput* in_place = in_place_.end();
+    for (std::uint32_t index = first; index < end; ++index) {
+        Track& track = tracks[index];
+        const Track& next = tracks[index + 1 < end ? index + 1 : 0];
+        const bool filtered = closed_before[index] + closed_after[index] > 0;
+        const Cursor cursor = track.cursor, step = track.step, after = cursor + step * frames;
+        const bool whole_frames = step == kOneFrame && std::uint32_t(cursor) == 0;
+        const SincTable* const table = band_limited_ && !whole_frames ? &sinc_.table(step) : nullptr;
+        const std::int64_t reach = reach_of(table);
+        if (cursor >> 32 < reach || (after >> 32) + reach >= track.steady_until || filtered != track.filtering)
+            [[unlikely]] {
+            in_place_.resize(std::size_t(in_place - in_place_.begin()));
+            play(index, next, filtered);
+            track.steady_until = steady_until(track, now_ + frames);
+            track.steady_level = track.planned.level.to;
+            in_place = in_place_.end();
+            continue;
+        }
+
+        track.cursor = after;
+        const float* samples = track.samples + (cursor >> 32);
+        if (whole_frames && !filtered) {
+            *in_place++ = {samples, index, track.steady_level, track.steady_level};
+            continue;
+        }
+        float* const row = next_row(filtered);
+        if (!whole_frames) {
+            resampler_({samples, upcoming(next, row), row, std::uint64_t(step), std::uint32_t(cursor), frames, table});
+            samples = row;
+        }
+        filtered ? add_filtered(index, samples) : add_row({row, index, track.steady_level, track.steady_level});
+    }
+    in_place_.resize(std::size_t(in_place - in_place_.begin()));
+}
+
+inline float* BlockMixer::next_row(bool filtered) noexcept {
+    return filtered ? filter_.rows[filter_count_] : plain_rows_[in_rows_.size()];
+}
+
+inline void BlockMixer::add_row(const MixInput& input) noexcept {
+    in_rows_.push(input);
+    if (in_rows_.size() == kPlainRows) flush(in_rows_);
+}
+
+inline void BlockMixer::add_filtered(std::uint32_t index, const float* samples) noexcept {
+    if (float* const row = next_row(true); samples != row) std::copy_n(samples, frames_, row);
+    filter_tracks_[filter_count_] = index;
+    if (++filter_count_ == kLanes) flush_filtered();
+}
+
+void BlockMixer::play(std::uint32_t index, const Track& next, bool filtered) noexcept {
     Track& track = pool_.tracks[index];
     if (track.start >= now_ + frames_) return;
-    const bool filtered = closed_before_[index] > 0 || closed_after_[index] > 0;
-    float* const row = filtered ? filter_rows_[filter_count_] : plain_rows_[in_rows_.size()];
+    float* const row = next_row(filtered);
 
     const float* samples = nullptr;
     if (const Ring* ring = track.planned.source.ring; ring == nullptr) [[likely]] {
@@ -106,15 +173,12 @@ inline void BlockMixer::play(std::uint32_t index, const Track& next) noexcept {
     if (filtered) {
         // A filter that comes in starts as if it had been following the signal.
         if (!track.filtering) track.filtering = true, track.band = 0, track.low = samples[0];
-        filter_.in[filter_count_] = samples;
-        filter_tracks_[filter_count_] = index;
-        if (++filter_count_ == kLanes) flush_filtered();
+        add_filtered(index, samples);
         return;
     }
     track.filtering = false;
     const MixInput input = apply_level(index, samples, row);
-    (input.samples == row ? in_rows_ : in_place_).push(input);
-    if (in_rows_.size() == kPlainRows) flush(in_rows_);
+    input.samples == row ? add_row(input) : void(in_place_.push(input));
 }
 
 /// Null once a one-shot has rung out.
@@ -136,7 +200,7 @@ inline const float* BlockMixer::resample(const Track& track, std::int64_t frame,
                                          const float* next, float* row) noexcept {
     const Source& source = track.planned.source;
     const bool looping = track.planned.looping;
-    const std::int64_t limit = source.channel == kDownmix ? 0 : looping ? source.extent.loop_end : source.extent.frames;
+    const std::int64_t limit = direct_limit(track.planned);
 
     if (track.step == kOneFrame && fraction == 0) {
         if (frame >= 0 && frame + frames_ <= limit) [[likely]]
@@ -146,7 +210,7 @@ inline const float* BlockMixer::resample(const Track& track, std::int64_t frame,
     }
 
     const SincTable* const table = band_limited_ ? &sinc_.table(track.step) : nullptr;
-    const std::int64_t reach = table != nullptr ? table->taps / 2 : kPolynomialReach;
+    const std::int64_t reach = reach_of(table);
     const std::int64_t count = ((fraction + track.step * frames_) >> 32) + 2 * reach + 1;
     const float* at = windows_[0] + reach;
     if (frame >= reach && frame - reach + count <= limit) [[likely]] {
@@ -192,19 +256,22 @@ inline MixInput BlockMixer::apply_level(std::uint32_t index, const float* sample
 
 void BlockMixer::flush_filtered() noexcept {
     if (filter_count_ == 0) return;
-    for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-        const std::uint32_t used = std::min(lane, filter_count_ - 1);  // spare lanes repeat the last
-        const Track& track = pool_.tracks[filter_tracks_[used]];
-        filter_.in[lane] = filter_.in[used];
+    for (std::uint32_t lane = 0; lane < filter_count_; ++lane) {
+        const Track& track = pool_.tracks[filter_tracks_[lane]];
         filter_.band[lane] = track.band, filter_.low[lane] = track.low;
-        filter_.octave[lane] = open_octave_ - closed_after_[filter_tracks_[used]];
+        filter_.octave[lane] = open_octave_ - closed_after_[filter_tracks_[lane]];
+    }
+    // Spare lanes run too, and would otherwise filter their own output again and again.
+    for (std::uint32_t lane = filter_count_; lane < round_up(filter_count_, kLanes / 2); ++lane) {
+        filter_.band[lane] = filter_.low[lane] = 0, filter_.octave[lane] = open_octave_;
+        std::fill_n(filter_.rows[lane], frames_, 0.0f);
     }
     kernels_.filter(filter_, filter_count_, frames_);
     for (std::uint32_t lane = 0; lane < filter_count_; ++lane) {
         Track& track = pool_.tracks[filter_tracks_[lane]];
         const bool resting = std::abs(filter_.band[lane]) + std::abs(filter_.low[lane]) < 1e-20f;
         track.band = resting ? 0 : filter_.band[lane], track.low = resting ? 0 : filter_.low[lane];
-        filtered_.push(apply_level(filter_tracks_[lane], filter_.out[lane], filter_.out[lane]));
+        filtered_.push(apply_level(filter_tracks_[lane], filter_.rows[lane], filter_.rows[lane]));
     }
     filter_count_ = 0;
     flush(filtered_);

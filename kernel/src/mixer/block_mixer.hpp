@@ -24,7 +24,11 @@ private:
     static constexpr std::uint32_t kPlainRows = 4;
 
     void glide_columns(std::uint32_t first, std::uint32_t count) noexcept;
-    void play(std::uint32_t index, const Track& next) noexcept;
+    void play_range(std::uint32_t first, std::uint32_t end) noexcept;
+    void play(std::uint32_t index, const Track& next, bool filtered) noexcept;
+    float* next_row(bool filtered) noexcept;
+    void add_row(const MixInput& input) noexcept;
+    void add_filtered(std::uint32_t index, const float* samples) noexcept;
     const float* read_clip(Track& track, const Track& next, float* row) noexcept;
     const float* resample(const Track& track, std::int64_t frame, std::uint32_t fraction, const float* next,
                           float* row) noexcept;
@@ -43,7 +47,7 @@ private:
     void (*const resampler_)(const ResampleArgs&) noexcept;
     SincBank sinc_;
 
-    Columns<float> plain_rows_, filter_rows_, windows_;
+    Columns<float> plain_rows_, windows_;
     List<MixInput> in_place_, in_rows_, filtered_;  // those in place are read straight from their clips
     std::array<std::uint32_t, kLanes> filter_tracks_{};
     std::uint32_t filter_count_ = 0;

@@ -15,6 +15,11 @@ void replace(Fade& fade, float& residue, const Fade& next, std::uint64_t now) {
 }
 
 void carry_on(Track& track, const PlannedTrack& planned, const Adoptions& adoptions, std::uint64_t now) {
+    const PlannedTrack& old = track.planned;
+    if (old.step == planned.step && old.looping == planned.looping && old.level == planned.level &&
+        old.stop == planned.stop)
+        return;
+    track.steady_until = 0;
     track.planned.step = planned.step;
     replace(track.planned.level, track.level_residue, adoptions.resolve(planned.level), now);
     replace(track.planned.stop, track.stop_residue, adoptions.resolve(planned.stop), now);
@@ -61,8 +66,11 @@ void TrackPool::begin(std::uint32_t index, const Plan& plan, const Adoptions& ad
     const bool attack = planned.attack && anchor >= now;
     const std::uint32_t cutoff = columns - 1;
 
-    Track& track = tracks[index] = {
-        .cursor = planned.cursor, .step = planned.step, .start = std::max(anchor, now), .planned = planned};
+    Track& track = tracks[index] = {.cursor = planned.cursor,
+                                    .step = planned.step,
+                                    .samples = planned.source.samples,
+                                    .start = std::max(anchor, now),
+                                    .planned = planned};
     track.planned.level = adoptions.resolve(planned.level);
     track.planned.stop = adoptions.resolve(planned.stop);
     if (anchor < now && planned.source.ring == nullptr) {
@@ -115,7 +123,8 @@ void TrackPool::write_cursors(List<TrackCursor>& cursors) const noexcept {
     for (const Track *track = tracks.data(), *end = track + live; track < end; ++track) {
         const PlannedTrack& planned = track->planned;
         if (planned.serial % kTracksPerVoice != 0) continue;
-        const bool wrapped = planned.looping && track->cursor >> 32 >= planned.source.extent.loop_end;
+        const bool wrapped =
+            track->steady_until == 0 && planned.looping && track->cursor >> 32 >= planned.source.extent.loop_end;
         *out++ = {planned.serial, wrapped ? planned.source.extent.advance(track->cursor, 0, 0, true) : track->cursor};
     }
     cursors.resize(std::size_t(out - cursors.begin()));

@@ -12,6 +12,11 @@ struct Track {
     /// were really played: the intro on the first pass, and the loop's end after that.
     Cursor cursor = 0;
     Cursor step = 0;
+    /// While nothing about it changes but its gains and cutoff, the frame up to which it may be read straight from its
+    /// clip; otherwise 0. The short way through a block needs only this and the two copies after it.
+    std::uint32_t steady_until = 0;
+    float steady_level = 0;
+    const float* samples = nullptr;
     std::uint64_t start = 0;  // the frame on which it first sounds
     /// How far the two levels are from the planned ones, after a plan changed them. These glide to 0.
     float level_residue = 0, stop_residue = 0;

@@ -13,6 +13,14 @@ namespace {
 constexpr const char* kBadPosition = "position must be finite, and within 1e15";
 constexpr const char* kBadVelocity = "velocity must be finite, and within 1e15";
 
+constexpr std::size_t kLookAhead = 24;
+
+void prefetch([[maybe_unused]] const double* address) {
+#if defined(__GNUC__)
+    __builtin_prefetch(address);
+#endif
+}
+
 Vector difference(const Position& a, const Position& b) {
     return {float(a.x - b.x), float(a.y - b.y), float(a.z - b.z)};
 }
@@ -38,11 +46,15 @@ std::size_t place_all(SceneState& s, std::span<const Emitter> emitters, std::spa
     double *const x = s.pool.x.data(), *const y = s.pool.y.data(), *const z = s.pool.z.data();
     const std::uint32_t capacity = s.pool.capacity();
     std::size_t missed = 0;
-    const Point* point = points.data();
-    for (const Emitter emitter : emitters) {
-        const Position position{origin.x + point->x, origin.y + point->y, origin.z + point->z};
+    for (std::size_t i = 0, count = emitters.size(); i < count; ++i) {
+        // Each sound's rows are a stream of their own, and there are too many for the hardware to follow.
+        if (const auto ahead = std::uint32_t(emitters[std::min(i + kLookAhead, count - 1)].id); ahead < capacity) {
+            if (const Row row = slots[ahead].row; row < EmitterPool::kSlowMove)
+                prefetch(x + row), prefetch(y + row), prefetch(z + row);
+        }
+        const Emitter emitter = emitters[i];
+        const Position position{origin.x + points[i].x, origin.y + points[i].y, origin.z + points[i].z};
         const auto index = std::uint32_t(emitter.id);
-        ++point;
         if (index < capacity && slots[index].generation == emitter.id >> 32 &&
             slots[index].row < EmitterPool::kSlowMove) [[likely]] {
             const Row row = slots[index].row;

@@ -21,11 +21,12 @@ public:
         : s_(s),
           pool_(s.pool),
           plan_(s.handover.plans.draft()),
-          columns_(s.pan_columns),
           args_(measure_args(s, false)),
           closed_(plan_.targets[s.format.speakers]),
           always_open_(octaves_below_open(s.format.open_cutoff_hz())),
-          lone_still_listener_(s.listeners.count == 1 && !s.listeners.moving) {}
+          lone_still_listener_(s.listeners.count == 1 && !s.listeners.moving) {
+        for (std::size_t column = 0; column < kPanColumns; ++column) columns_[column] = s.pan_columns[column];
+    }
 
     void write(double dt) {
         plan_.number = s_.next_plan, plan_.glide_blocks = s_.format.pace.glide_blocks(dt), plan_.feeds_lfe = false;
@@ -77,10 +78,15 @@ private:
         PlannedTrack& track = plan_.tracks[index];
         track.serial = seat.serial, track.step = to_step(seat.rate_ratio * seat.pitch);
         track.level = pool_.level(owner), track.stop = pool_.stop(row);
-        track.looping = (flags & kLooping) != 0, track.attack = (flags & kFresh) != 0;
+        track.looping = (flags & kLooping) != 0;
+        if (plain && seat.under_way) [[likely]]
+            return;
+
+        track.attack = (flags & kFresh) != 0;
         track.source = seat.source, track.cursor = pool_.cursor[row], track.anchor = pool_.anchor[row];
-        if (!plain && seat.source.ring != nullptr) {
-            track.cursor = 0, track.run = sound.stream.planned.run;
+        seat.under_way = seat.first_plan <= s_.report->settled_plan && track.anchor < s_.now();
+        if (seat.source.ring != nullptr) {  // its producer does the looping, and its ring keeps the cursor
+            track.looping = false, track.cursor = 0, track.run = sound.stream.planned.run;
             sound.stream.planned.step = track.step;
         }
     }
@@ -175,7 +181,7 @@ private:
     SceneState& s_;
     const EmitterPool& pool_;
     Plan& plan_;
-    Columns<float>& columns_;
+    std::array<float*, kPanColumns> columns_{};
     const MeasureArgs args_;
     float* const closed_;
     const float always_open_;  // the octaves that lie above this engine's highest cutoff

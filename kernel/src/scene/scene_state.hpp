@@ -112,6 +112,8 @@ struct Seat {
     Source source;
     double rate_ratio = 1;
     std::uint32_t tracks = 1;
+    std::uint64_t first_plan = 0;
+    bool under_way = false;  // the mixer is known to be playing it, so plans need not say how it starts
     bool kept = false;
 
     // As last planned.

@@ -62,12 +62,14 @@ bool put_points(SceneState& s, Emitter emitter, std::span<const Point> points, s
     if (count == 0) return true;
     const Point first = points[0];
     swarm->state.origin = {origin.x + first.x, origin.y + first.y, origin.z + first.z};
-    float *const x = swarm->x.data(), *const y = swarm->y.data(), *const z = swarm->z.data(),
-                 *const weight = swarm->weight.data();
-    for (std::size_t i = 0; i < count; ++i) {
-        const Point point = points[i];
-        x[i] = float(point.x - first.x), y[i] = float(point.y - first.y), z[i] = float(point.z - first.z);
+    if constexpr (std::is_same_v<Point, Vector>) {
+        s.kernels.split_points(reinterpret_cast<const float*>(points.data()), count, swarm->x.data(), swarm->y.data(),
+                               swarm->z.data());
+    } else {
+        scalar::split_points(reinterpret_cast<const double*>(points.data()), count, swarm->x.data(), swarm->y.data(),
+                             swarm->z.data());
     }
+    float* const weight = swarm->weight.data();
     float* const end =
         weights.empty() ? std::fill_n(weight, count, 1.0f) : std::copy(weights.begin(), weights.end(), weight);
     std::fill(end, weight + round_up(count, kLanes), 0.0f);

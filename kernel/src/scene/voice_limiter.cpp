@@ -100,7 +100,8 @@ Seat new_seat(SceneState& s, Row row) {
               .row = row,
               .sound = index,
               .emitter = s.pool.handle(s.owner(row)),
-              .source = {}};
+              .source = {},
+              .first_plan = s.next_plan};
     if (const Clip* clip = clip_of(s, row)) {
         seat.source = {clip->channel(0).data(), nullptr, extent_of(*clip), std::uint8_t(clip->channels())};
         seat.rate_ratio = double(clip->sample_rate()) / s.config.sample_rate;

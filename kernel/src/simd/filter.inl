@@ -1,8 +1,9 @@
 // The two-pole low-pass, across voices. Two vectors of them are interleaved to hide the recursion's latency.
 
+/// The band state is held times `cross`, which takes one multiplication out of every step.
 template <std::uint32_t Groups>
 inline void filter_lanes(FilterBatch& batch, std::uint32_t first, std::uint32_t frames) {
-    Floats band[Groups], low[Groups], keep[Groups], cross[Groups], feed[Groups];
+    Floats band[Groups], low[Groups], keep[Groups], cross[Groups], push[Groups], feed[Groups];
     EARFUL_UNROLL
     for (std::uint32_t g = 0; g < Groups; ++g) {
         const std::uint32_t lane = first + g * kWidth;
@@ -10,37 +11,42 @@ inline void filter_lanes(FilterBatch& batch, std::uint32_t first, std::uint32_t 
         const Floats sine = quarter_sine(t), cosine = quarter_sine(all(1) - t);
         const Floats scale = all(2) / fma(sine * cosine, all(1.41421356f), all(1));
         keep[g] = fma(cosine * cosine, scale, all(-1)), cross[g] = sine * cosine * scale, feed[g] = sine * sine * scale;
-        band[g] = load(batch.band + lane), low[g] = load(batch.low + lane);
+        push[g] = cross[g] * cross[g];
+        band[g] = load(batch.band + lane) * cross[g], low[g] = load(batch.low + lane);
     }
 
-    for (std::size_t i = 0; i < frames; i += 4) {
+    constexpr std::size_t kStride = sizeof batch.rows[0] / sizeof(float), kHigh = (kWidth - 4) * kStride;
+    for (float *at = reinterpret_cast<float*>(batch.rows) + first * kStride, *const end = at + frames; at < end;
+         at += 4) {
+        const auto row = [&](std::uint32_t g, std::uint32_t j) { return at + (g * kWidth + j) * kStride; };
+        Floats x[Groups][4];
         EARFUL_UNROLL
         for (std::uint32_t g = 0; g < Groups; ++g) {
-            const std::uint32_t lane = first + g * kWidth;
-            Floats x[4];
             EARFUL_UNROLL
-            for (std::uint32_t j = 0; j < 4; ++j) {
-                x[j] = load_quads(batch.in[lane + j] + i, batch.in[lane + j + kWidth - 4] + i);
-            }
-            transpose_quads(x);
+            for (std::uint32_t j = 0; j < 4; ++j) x[g][j] = load_quads(row(g, j), row(g, j) + kHigh);
+            transpose_quads(x[g]);
+        }
+        EARFUL_UNROLL
+        for (std::uint32_t j = 0; j < 4; ++j) {
             EARFUL_UNROLL
-            for (Floats& sample : x) {
-                const Floats error = sample - low[g], rise = fma(feed[g], error, cross[g] * band[g]);
-                band[g] = fma(cross[g], error, keep[g] * band[g]);
-                sample = fma(rise, all(0.5f), low[g]);
+            for (std::uint32_t g = 0; g < Groups; ++g) {
+                const Floats error = x[g][j] - low[g], rise = fma(feed[g], error, band[g]);
+                band[g] = fma(push[g], error, keep[g] * band[g]);
+                x[g][j] = fma(rise, all(0.5f), low[g]);
                 low[g] += rise;
             }
-            transpose_quads(x);
+        }
+        EARFUL_UNROLL
+        for (std::uint32_t g = 0; g < Groups; ++g) {
+            transpose_quads(x[g]);
             EARFUL_UNROLL
-            for (std::uint32_t j = 0; j < 4; ++j) {
-                store_quads(batch.out[lane + j] + i, batch.out[lane + j + kWidth - 4] + i, x[j]);
-            }
+            for (std::uint32_t j = 0; j < 4; ++j) store_quads(row(g, j), row(g, j) + kHigh, x[g][j]);
         }
     }
 
     EARFUL_UNROLL
     for (std::uint32_t g = 0; g < Groups; ++g) {
-        store(batch.band + first + g * kWidth, band[g]);
+        store(batch.band + first + g * kWidth, band[g] / cross[g]);
         store(batch.low + first + g * kWidth, low[g]);
     }
 }

@@ -145,12 +145,12 @@ struct RampArgs {
     float from, span, progress, progress_step, residue, residue_step;
 };
 
-/// A recursive filter cannot go wide in time, so it takes up to kLanes rows at once. Spare lanes need valid rows.
+/// A recursive filter cannot go wide in time, so it takes up to kLanes rows at once, in place. It may run on to the
+/// next multiple of 8 rows.
 struct alignas(64) FilterBatch {
     float band[kLanes], low[kLanes];  // the state
     float octave[kLanes];             // log2(cutoff / sample rate), below -1
-    const float* in[kLanes];
-    float* out[kLanes];
+    float rows[kLanes][512 + 16];     // the longest block, and a cache line that spreads the rows over the cache's sets
 };
 
 struct MixInput {
@@ -177,6 +177,8 @@ struct Kernels {
     bool (*seek)(float* value, const float* target, float step, std::size_t count) noexcept;
     void (*pan)(const PanArgs& args, std::size_t count) noexcept;
     void (*swarm)(const SwarmArgs& args, SwarmSums& sums) noexcept;
+    /// Triples into columns, less the first triple. There is at least one.
+    void (*split_points)(const float* xyz, std::size_t count, float* x, float* y, float* z) noexcept;
     /// Whether every magnitude is at most `bound`; false for NaN. Any count and alignment.
     bool (*floats_within)(const float* values, std::size_t count, float bound) noexcept;
     bool (*doubles_within)(const double* values, std::size_t count, float bound) noexcept;

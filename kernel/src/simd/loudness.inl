@@ -1,11 +1,15 @@
 // Rolloff, cones and occlusion, across emitters.
 
+inline Floats inverse_gain(Floats distance, Floats r, Floats farthest, Floats k) {
+    return r / fma(k, min(max(distance, r), farthest) - r, r);
+}
+
 inline Floats attenuation(const RolloffParams& p, Floats distance) {
     const Floats r = all(p.min_distance), k = all(p.factor);
     const Floats x = min(max(distance, r), all(p.max_distance));
     Floats gain = all(1);
     if (p.model == Rolloff::Model::inverse) {
-        gain = r / fma(k, x - r, r);
+        gain = inverse_gain(distance, r, all(p.max_distance), k);
     } else if (p.model == Rolloff::Model::linear) {
         gain = max(fnma(k, (x - r) / all(p.max_distance - p.min_distance), all(1)), all(0));
     } else if (p.model == Rolloff::Model::exponential) {
@@ -15,6 +19,17 @@ inline Floats attenuation(const RolloffParams& p, Floats distance) {
     }
     if (p.silent_at > 0) gain *= clamp((all(p.silent_at) - distance) * all(10 / p.silent_at), 0, 1);
     return gain;
+}
+
+/// Calls use(gain at a distance), with the default model's choices already made, so that its loop has no branch.
+template <class Use>
+inline void with_attenuation(const RolloffParams& p, Use use) {
+    if (p.model == Rolloff::Model::inverse && p.silent_at == 0) {
+        const Floats r = all(p.min_distance), farthest = all(p.max_distance), k = all(p.factor);
+        use([&](Floats distance) { return inverse_gain(distance, r, farthest, k); });
+    } else {
+        use([&](Floats distance) { return attenuation(p, distance); });
+    }
 }
 
 EARFUL_KERNEL void rolloff(const RolloffParams& params, const float* distance, float* gain,
@@ -75,37 +90,50 @@ inline Floats full_loudness(const MeasureArgs& a, const Falloff& falloff, std::u
     return select(has_any(flags, kSilent), all(0), gain);
 }
 
+/// Distances, levels and peaks are three passes over a few pages. As one, the chain from a position to its page's peak
+/// is too long for the CPU to overlap with the next page's.
 EARFUL_KERNEL void measure(const MeasureArgs& args, std::uint32_t first_page, std::uint32_t pages, float* loudness,
                            float* peaks) noexcept {
+    constexpr std::uint32_t kRun = 8;
     const MeasureArgs a = args;  // copies, which the stores below cannot alias
     const double origin[3] = {a.ears[0].position[0], a.ears[0].position[1], a.ears[0].position[2]};
-    for (std::uint32_t page = first_page; page < first_page + pages; ++page, loudness += kLanes, ++peaks) {
-        const std::uint8_t traits = a.page_traits[page];
-        const Falloff& falloff = a.falloffs[a.page_sound[page]];
-        const std::size_t row = std::size_t{page} * kLanes;
-        Floats peak = all(0);
-        if (traits == 0 && a.ear_count == 1) [[likely]] {
-            const Floats clear = all(falloff.occlusion_gain.segments[0].y);
-            Floats levels[kLanes / kWidth];
-            EARFUL_UNROLL
-            for (std::uint32_t i = 0; i < kLanes; i += kWidth) {
-                const Vectors offset = offset_from(a, row + i, origin);
-                levels[i / kWidth] = attenuation(falloff.rolloff, sqrt(dot(offset, offset))) * clear;
-            }
-            EARFUL_UNROLL
-            for (std::uint32_t i = 0; i < kLanes; i += kWidth) {
-                const Floats level = levels[i / kWidth] * load(a.gain + row + i);
-                store(loudness + i, level);
-                peak = max(peak, level);
-            }
-        } else if ((traits & kPageSkipped) == 0) {
-            for (std::uint32_t i = 0; i < kLanes; i += kWidth) {
-                const Floats level = full_loudness(a, falloff, traits, row + i);
-                store(loudness + i, level);
-                peak = max(peak, level);
-            }
+    const std::uint8_t several_ears = a.ear_count > 1 ? 0x80 : 0;
+    for (std::uint32_t done = 0; done < pages; done += kRun) {
+        const std::uint32_t first = first_page + done, count = pages - done < kRun ? pages - done : kRun;
+        float* const out = loudness + std::size_t{done} * kLanes;
+        for (std::size_t i = 0; i < std::size_t{count} * kLanes; i += kWidth) {
+            const Vectors offset = offset_from(a, std::size_t{first} * kLanes + i, origin);
+            store(out + i, sqrt(dot(offset, offset)));
         }
-        *peaks = largest(peak);
+
+        Floats highest[kRun];
+        for (std::uint32_t page = 0; page < count; ++page) {
+            const std::uint8_t traits = a.page_traits[first + page];
+            const Falloff& falloff = a.falloffs[a.page_sound[first + page]];
+            const std::size_t row = std::size_t{first + page} * kLanes;
+            float* const levels = out + std::size_t{page} * kLanes;
+            Floats peak = all(0);
+            const auto fill = [&](auto level_at) {
+                EARFUL_UNROLL
+                for (std::uint32_t i = 0; i < kLanes; i += kWidth) {
+                    const Floats level = level_at(i);
+                    store(levels + i, level);
+                    peak = max(peak, level);
+                }
+            };
+            if ((traits | several_ears) == 0) [[likely]] {
+                const Floats clear = all(falloff.occlusion_gain.segments[0].y);
+                with_attenuation(falloff.rolloff, [&](auto gain_at) {
+                    fill([&](std::uint32_t i) { return gain_at(load(levels + i)) * (load(a.gain + row + i) * clear); });
+                });
+            } else if ((traits & kPageSkipped) == 0) {
+                for (std::uint32_t i = 0; i < kLanes; i += kWidth)
+                    store(levels + i, full_loudness(a, falloff, traits, row + i));
+                fill([&](std::uint32_t i) { return load(levels + i); });
+            }
+            highest[page] = peak;
+        }
+        for (std::uint32_t page = 0; page < count; ++page) peaks[done + page] = largest(highest[page]);
     }
 }
 

@@ -83,6 +83,10 @@ template <class Value, class Load>
 inline bool within(const Value* values, std::size_t count, float bound, Load load_from) {
     auto good = all(0) == all(0);
     std::size_t i = 0;
+    for (; i + kLanes <= count; i += kLanes) {
+        EARFUL_UNROLL
+        for (std::size_t j = 0; j < kLanes; j += kWidth) good = good & (abs(load_from(values + i + j)) <= all(bound));
+    }
     for (; i + kWidth <= count; i += kWidth) good = good & (abs(load_from(values + i)) <= all(bound));
     Value tail[kWidth] = {};
     for (std::size_t j = 0; i + j < count; ++j) tail[j] = values[i + j];

@@ -35,6 +35,14 @@ void measure(const MeasureArgs& args, std::uint32_t first_page, std::uint32_t pa
              float* peaks) noexcept;
 bool seek(float* value, const float* target, float step, std::size_t count) noexcept;
 void pan(const PanArgs& args, std::size_t count) noexcept;
+
+template <class Value>
+void split_points(const Value* xyz, std::size_t count, float* x, float* y, float* z) noexcept {
+    const Value first[3] = {xyz[0], xyz[1], xyz[2]};
+    for (std::size_t i = 0; i < count; ++i, xyz += 3)
+        x[i] = float(xyz[0] - first[0]), y[i] = float(xyz[1] - first[1]), z[i] = float(xyz[2] - first[2]);
+}
+
 void swarm(const SwarmArgs& args, SwarmSums& sums) noexcept;
 
 }  // namespace earful::detail::scalar

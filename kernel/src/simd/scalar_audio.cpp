@@ -72,9 +72,9 @@ void filter(FilterBatch& batch, std::uint32_t rows, std::uint32_t frames) noexce
         const double damping = 1 / (1 + g * (g + std::numbers::sqrt2));
         double band = batch.band[row], low = batch.low[row];
         for (std::uint32_t i = 0; i < frames; ++i) {
-            const double band_now = damping * (band + g * (batch.in[row][i] - low)), low_now = low + g * band_now;
+            const double band_now = damping * (band + g * (batch.rows[row][i] - low)), low_now = low + g * band_now;
             band = 2 * band_now - band, low = 2 * low_now - low;
-            batch.out[row][i] = float(low_now);
+            batch.rows[row][i] = float(low_now);
         }
         batch.band[row] = float(band), batch.low[row] = float(low);
     }
@@ -96,8 +96,23 @@ float meter(const float* row, std::uint32_t frames, float& peak) noexcept {
     return energy;
 }
 
-constexpr Kernels kTable{Isa::scalar, rolloff, measure, seek,  pan,  swarm,  within<float>, within<double>,
-                         linear,      cubic,   sinc,    glide, ramp, filter, mix,           meter};
+constexpr Kernels kTable{Isa::scalar,
+                         rolloff,
+                         measure,
+                         seek,
+                         pan,
+                         swarm,
+                         split_points<float>,
+                         within<float>,
+                         within<double>,
+                         linear,
+                         cubic,
+                         sinc,
+                         glide,
+                         ramp,
+                         filter,
+                         mix,
+                         meter};
 
 }  // namespace
 }  // namespace scalar

@@ -6,8 +6,9 @@
 #include "simd/mix.inl"
 #include "simd/pan.inl"
 #include "simd/resample.inl"
+#include "simd/swarm.inl"
 
 constexpr Kernels make_table(Isa isa) {
-    return {isa,    rolloff, measure, seek,  pan,  swarm,  floats_within, doubles_within,
-            linear, cubic,   sinc,    glide, ramp, filter, mix,           meter};
+    return {isa,    rolloff, measure, seek,  pan,  swarm,  split_points, floats_within, doubles_within,
+            linear, cubic,   sinc,    glide, ramp, filter, mix,          meter};
 }
