@@ -1,3 +1,7 @@
+if(NOT (EARFUL_FILES AND EARFUL_DEVICE AND EARFUL_HEARING))
+  message(FATAL_ERROR "EARFUL_PYTHON needs EARFUL_FILES, EARFUL_DEVICE and EARFUL_HEARING")
+endif()
+
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 if(NOT pybind11_DIR)
   execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
@@ -14,13 +18,16 @@ pybind11_add_module(_earful NO_EXTRAS
   convert.cpp
   definitions.cpp
   engine.cpp
+  files.cpp
   handles.cpp
+  hearing.cpp
   interpreter.cpp
   module.cpp
   occlusion.cpp
   scene.cpp
-  sources.cpp)
-target_link_libraries(_earful PRIVATE earful::kernel)
+  sources.cpp
+  speakers.cpp)
+target_link_libraries(_earful PRIVATE earful::kernel earful::files earful::device earful::hearing)
 target_compile_definitions(_earful PRIVATE EARFUL_VERSION="${PROJECT_VERSION}")
 earful_warnings(_earful)
 set(EARFUL_PYTHON_OPTIMISATION -O1 CACHE STRING "Optimisation flag of the Python bindings, but not of the kernel")
@@ -32,18 +39,5 @@ endif()
 if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
   set_target_properties(_earful PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()
-
-function(earful_bind part library)
-  if(TARGET earful::${library} AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}.cpp)
-    string(TOUPPER ${part} name)
-    target_sources(_earful PRIVATE ${part}.cpp)
-    target_link_libraries(_earful PRIVATE earful::${library})
-    set_property(SOURCE module.cpp APPEND PROPERTY COMPILE_DEFINITIONS EARFUL_BIND_${name})
-    set_property(SOURCE ${part}.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-  endif()
-endfunction()
-earful_bind(files files)
-earful_bind(speakers device)
-earful_bind(hearing hearing)
 
 install(TARGETS _earful LIBRARY DESTINATION earful COMPONENT python EXCLUDE_FROM_ALL)

@@ -48,7 +48,8 @@ py::object call(py::handle function, const py::tuple& arguments);
 /// Raises KeyboardInterrupt after Ctrl-C.
 void check_signals();
 
-/// Shows a class as `earful.Name`, and refuses to pickle it until it defines its own `__reduce__`.
+/// Shows a class as `earful.Name`, refuses to pickle it until it has its own `__reduce__`, and refuses to use an
+/// instance that was never constructed.
 void publish(py::handle type);
 
 template <class T, class... Options, class... Extras>

@@ -10,7 +10,7 @@
 namespace earful::python {
 
 /// Three numbers. It takes any object, so that a bad one gets an error with the argument's name.
-class Point : public py::object {
+class AnyPoint : public py::object {
 public:
     using py::object::object;
     static bool check_(py::handle /*value*/) { return true; }
@@ -95,6 +95,6 @@ std::optional<Isa> to_isa(const std::optional<std::string>& isa);
 }  // namespace earful::python
 
 template <>
-struct pybind11::detail::handle_type_name<earful::python::Point> {
+struct pybind11::detail::handle_type_name<earful::python::AnyPoint> {
     static constexpr auto name = const_name("tuple[float, float, float]");
 };

@@ -88,19 +88,19 @@ void bind_emitter_settings(py::class_<PyEmitter>& type) {
                                "Whether it is placed in the listener's frame.");
     type.def_property(
         "position", [](const PyEmitter& self) { return from_point(settings_of(self).position); },
-        [](const PyEmitter& self, const Point& value) {
+        [](const PyEmitter& self, const AnyPoint& value) {
             forward_to (&Scene::set_position)(self, to_position(value, "position"));
         },
         "In metres. None if it is not spatial; setting one makes it so.");
     type.def_property(
         "velocity", [](const PyEmitter& self) { return from_point(settings_of(self).velocity); },
-        [](const PyEmitter& self, const Point& value) {
+        [](const PyEmitter& self, const AnyPoint& value) {
             forward_to (&Scene::set_velocity)(self, to_vector(value, "velocity"));
         },
         "In metres a second. It sets the Doppler shift, and does not move the emitter.");
     type.def_property(
         "direction", [](const PyEmitter& self) { return from_point(settings_of(self).direction); },
-        [](const PyEmitter& self, const Point& value) {
+        [](const PyEmitter& self, const AnyPoint& value) {
             forward_to (&Scene::set_direction)(self, to_optional_vector(value, "direction"));
         },
         "Where its sound's cone points. None turns the cone off.");
@@ -190,7 +190,7 @@ nothing, methods return False, and its gain reads 0. Dropping it does not stop t
 }
 
 bool set_swarm_points(const PySwarm& swarm, const py::object& positions, const py::object& weights,
-                      const Point& origin) {
+                      const AnyPoint& origin) {
     const Position offset = to_position(origin, "origin");
     const auto set = [&](auto points, std::span<const float> point_weights) {
         return checked(swarm, [&](Scene& scene) {

@@ -2,7 +2,7 @@
 #include <chrono>
 #include <thread>
 
-#include "bindings.hpp"
+#include "convert.hpp"
 
 namespace earful::python {
 
@@ -45,13 +45,11 @@ void check_signals() {
 void publish(py::handle type) {
     type.attr("__module__") = "earful";
     // Python's own fallback for the old protocols aborts inside pybind11.
-    type.attr("__reduce__") = py::cpp_function(
-        [](py::handle self) -> py::tuple {
-            throw py::type_error(
-                py::str("cannot pickle or copy a {}: send clips and definitions, and build it in each process")
-                    .format(py::type::handle_of(self).attr("__name__")));
-        },
-        py::is_method(type));
+    type.attr("__reduce__") = helper("refuse_pickling");
+    // pybind11 calls this when a method meets an object that was never constructed, and would go on with raw memory.
+    py::detail::get_type_info(reinterpret_cast<PyTypeObject*>(type.ptr()))->operator_new = [](std::size_t) -> void* {
+        throw py::type_error("this object's __init__ has not run, or has failed");
+    };
 }
 
 LockedScene::LockedScene(PyEngine& engine)

@@ -10,13 +10,7 @@ PYBIND11_MODULE(_earful, module) {
     bind_sources(module);
     bind_backends(module);
     bind_engine(module);
-#ifdef EARFUL_BIND_FILES
     bind_files(module);
-#endif
-#ifdef EARFUL_BIND_SPEAKERS
     bind_speakers(module);
-#endif
-#ifdef EARFUL_BIND_HEARING
     bind_hearing(module);
-#endif
 }

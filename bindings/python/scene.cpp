@@ -142,8 +142,8 @@ pitch_variation_semitones, gain_variation_db: each play draws evenly from plus o
         "Turns `target` down while `by` has a voice, over `attack` seconds, and back up over `release` seconds.");
 }
 
-PyEmitter play(const PyScene& self, const PySound& sound, const Point& position, float gain, float pitch, float blocked,
-               const Point& velocity, const Point& direction, std::int64_t offset_frames,
+PyEmitter play(const PyScene& self, const PySound& sound, const AnyPoint& position, float gain, float pitch,
+               float blocked, const AnyPoint& velocity, const AnyPoint& direction, std::int64_t offset_frames,
                std::optional<std::int64_t> at_frame, double fade_in,
                const std::optional<std::map<std::string, float>>& parameters, bool relative) {
     const Sound handle = sound.in(self, "sound");
@@ -187,7 +187,7 @@ Array<std::uint64_t> to_ids(const PyScene& scene, const py::object& ids) {
 }
 
 std::size_t set_positions(const PyScene& self, const py::object& ids, const py::object& positions,
-                          const Point& origin) {
+                          const AnyPoint& origin) {
     static_assert(sizeof(Emitter) == sizeof(std::uint64_t));
     const Array<std::uint64_t> numbers = to_ids(self, ids);
     const std::span emitters(static_cast<const Emitter*>(numbers.py::array::data()), elements(numbers).size());
@@ -232,8 +232,8 @@ If the pool is full or the sound is cooling down, the emitter has already ended,
 and grows when more are given.)");
     type.def(
         "set_listener",
-        [](const PyScene& self, const Point& position, const Point& forward, const Point& up, std::optional<float> yaw,
-           const Point& velocity, std::int64_t index) {
+        [](const PyScene& self, const AnyPoint& position, const AnyPoint& forward, const AnyPoint& up,
+           std::optional<float> yaw, const AnyPoint& velocity, std::int64_t index) {
             const Listener listener{to_position(position, "position"), to_vector(forward, "forward"),
                                     to_vector(up, "up"), yaw, to_vector(velocity, "velocity")};
             checked(self, [&](Scene& scene) { return scene.set_listener(listener, to_uint32(index, "index")); });

@@ -124,7 +124,7 @@ True
              "chunk_size"_a = 32, py::kw_only(), "max_chunks"_a = 4'096);
     type.def(
         "add",
-        [](SwarmGrid& grid, const Point& position, float weight) {
+        [](SwarmGrid& grid, const AnyPoint& position, float weight) {
             const Position at = to_position(position, "position");
             if (!std::isfinite(at.x + at.y + at.z)) throw py::value_error("position must be finite");
             if (!std::isfinite(weight) || weight < 0) throw py::value_error("weight must be finite and not negative");

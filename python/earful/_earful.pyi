@@ -1,6 +1,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
-from typing import Any, Literal, TypeAlias, final
+from typing import Any, Literal, NoReturn, TypeAlias, final, type_check_only
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -31,19 +31,26 @@ _Layout: TypeAlias = Literal["mono", "stereo", "quad", "5.1", "7.1"]
 _Resampler: TypeAlias = Literal["linear", "cubic", "sinc"]
 _Progress: TypeAlias = bool | Callable[[float], object]
 
+@type_check_only
+class _NativeType(type): ...
+
+@type_check_only
+class _Native(metaclass=_NativeType):
+    def __init__(self, *args: NoReturn, **kwargs: NoReturn) -> None: ...
+
 def available_isas() -> list[_Isa]: ...
 def pan_gains(
     azimuth: ArrayLike, *, layout: _Layout = "stereo", spread: float = 0, isa: _Isa | None = None
 ) -> _Floats: ...
 
-class Curve:
+class Curve(_Native):
     def __init__(self, points: ArrayLike) -> None: ...
     @property
     def points(self) -> list[tuple[float, float]]: ...
     def __call__(self, x: ArrayLike) -> _Floats: ...
 
 @final
-class Rolloff:
+class Rolloff(_Native):
     @staticmethod
     def inverse(
         min_distance: float = 1, max_distance: float = ..., factor: float = 1, silent_at: float = ...
@@ -72,7 +79,7 @@ class Rolloff:
     def curve(self) -> Curve | None: ...
     def gain(self, distances: ArrayLike, *, isa: _Isa | None = None) -> _Floats: ...
 
-class Cone:
+class Cone(_Native):
     def __init__(self, inner_angle: float, outer_angle: float, outer_gain: float) -> None: ...
     @property
     def inner_angle(self) -> float: ...
@@ -81,7 +88,7 @@ class Cone:
     @property
     def outer_gain(self) -> float: ...
 
-class Screen:
+class Screen(_Native):
     def __init__(self, listener_height: float) -> None: ...
     @property
     def listener_height(self) -> float: ...
@@ -90,7 +97,7 @@ class Screen:
     def vector(self, x: float, y: float) -> Triple: ...
     def distance(self, on_screen: float) -> float: ...
 
-class Clip:
+class Clip(_Native):
     def __init__(
         self,
         samples: ArrayLike,
@@ -110,7 +117,7 @@ class Clip:
     @property
     def loop_region(self) -> tuple[int, int] | None: ...
 
-class Stream:
+class Stream(_Native):
     def __init__(self, sample_rate: int = 48000, channels: int = 1, *, capacity_frames: int = 32768) -> None: ...
     def write(self, samples: ArrayLike) -> int: ...
     def finish(self) -> None: ...
@@ -123,7 +130,7 @@ class Stream:
     @property
     def starvations(self) -> int: ...
 
-class SwarmGrid:
+class SwarmGrid(_Native):
     def __init__(self, chunk_size: float = 32, *, max_chunks: int = 4096) -> None: ...
     def add(self, position: _Point, weight: float = 1) -> bool: ...
     def clear(self) -> None: ...
@@ -132,7 +139,7 @@ class SwarmGrid:
     @property
     def weights(self) -> _Floats: ...
 
-class Backend:
+class Backend(_Native):
     def __init__(self) -> None: ...
     def start(self, id: int, voice: Voice, start: VoiceStart) -> int | None: ...
     def update(self, id: int, voice: Voice) -> None: ...
@@ -146,12 +153,12 @@ class SilentBackend(Backend):
     def clear(self) -> None: ...
 
 @final
-class Sound:
+class Sound(_Native):
     @property
     def id(self) -> int: ...
 
 @final
-class Bus:
+class Bus(_Native):
     gain: float
     muted: bool
     cutoff_hz: float
@@ -168,7 +175,7 @@ class Bus:
     def pause(self) -> None: ...
     def resume(self) -> None: ...
 
-class Emitter:
+class Emitter(_Native):
     gain: float
     pitch: float
     blocked: float
@@ -208,7 +215,7 @@ class Swarm(Emitter):
     def swarm_info(self) -> SwarmInfo | None: ...
 
 @final
-class Occlusion:
+class Occlusion(_Native):
     provider: Callable[[Triple, Triple], float] | None
     batch_provider: Callable[[list[OcclusionQuery]], object] | None
     budget: int
@@ -219,7 +226,7 @@ class Occlusion:
     def reset(self) -> None: ...
 
 @final
-class Scene:
+class Scene(_Native):
     def add_sound(
         self,
         clip: Clip | Sequence[Clip] | Stream,
@@ -298,7 +305,7 @@ class Scene:
     def stats(self) -> Stats: ...
     def last_refusal(self) -> Refusal: ...
 
-class Engine:
+class Engine(_Native):
     def __init__(
         self,
         *,
@@ -379,7 +386,7 @@ class FileStream(Stream):
     def error(self) -> str | None: ...
 
 @final
-class Device:
+class Device(_Native):
     @property
     def index(self) -> int: ...
     @property
@@ -396,7 +403,7 @@ class Device:
 def devices() -> list[Device]: ...
 
 @final
-class Speakers:
+class Speakers(_Native):
     def __init__(
         self,
         engine: Engine,
@@ -426,13 +433,13 @@ class Speakers:
 
 _Pair = tuple[float, float]
 
-class _Ripple:
+class _Ripple(_Native):
     def arrivals(self, points: NDArray[np.float64]) -> NDArray[np.float64]: ...
     def route(self, point: _Pair) -> NDArray[np.float64]: ...
     def outlines(self) -> list[NDArray[np.float64]]: ...
     def triangle_corners(self) -> NDArray[np.float64]: ...
 
-class _Level:
+class _Level(_Native):
     def __init__(self) -> None: ...
     def add_wall(self, polygon: NDArray[np.float64]) -> int: ...
     def add_rectangle(self, corner: _Pair, opposite: _Pair) -> int: ...

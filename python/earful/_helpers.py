@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -13,6 +13,11 @@ Keywords = Iterable[tuple[str, Any]]
 def rebuild(cls: type, factory: str, keywords: Keywords) -> Any:
     """Pickles name this function, so it must stay where it is."""
     return (getattr(cls, factory) if factory else cls)(**dict(keywords))
+
+
+def refuse_pickling(self: object) -> NoReturn:
+    name = type(self).__name__
+    raise TypeError(f"cannot pickle or copy this {name}: send clips and definitions, and build it in each process")
 
 
 def describe(cls: type, factory: str, keywords: Keywords) -> str:
