@@ -39,7 +39,8 @@ struct File {
         if (py::isinstance<py::str>(file) || py::hasattr(file, "__fspath__")) {
             path = to_path(file);
         } else if (PyObject_CheckBuffer(file.ptr()) != 0) {
-            bytes = py::bytes(file);  // copies only what could change while it is read
+            bytes =
+                py::module_::import("builtins").attr("bytes")(file);  // copies only what could change while it is read
             const std::string_view view = bytes;
             contents = std::as_bytes(std::span(view));
         } else {

@@ -3,6 +3,7 @@
 import os
 import shutil
 import struct
+import warnings
 import wave
 from concurrent.futures import ThreadPoolExecutor
 
@@ -70,10 +71,11 @@ def test_a_bad_file_is_refused_with_the_cause(row, given, open_file):
 
 
 @rows("loads", "warns")
-@pytest.mark.filterwarnings("ignore::earful.SoundFileWarning")
 def test_a_stream_plays_and_warns_as_the_clip_does(row, given):
     file, name = given(row["file"])
-    clip, stream = earful.load(file), earful.FileStream(file)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", earful.SoundFileWarning)
+        clip, stream = earful.load(file), earful.FileStream(file)
     audio = played(stream, clip.frames / clip.sample_rate + 0.1)
 
     np.testing.assert_array_equal(audio[: clip.frames], clip.samples)

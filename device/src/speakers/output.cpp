@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <thread>
+#include <utility>
 
 namespace earful::detail {
 namespace {
@@ -13,8 +14,8 @@ namespace {
 using namespace std::chrono_literals;
 
 // Together they keep Speakers::close within its second.
-constexpr auto kFadeTimeout = 200ms;
-constexpr auto kCloseTimeout = 500ms;
+constexpr auto kFadeTimeout = 500ms;
+constexpr auto kCloseTimeout = 300ms;
 
 // ALSA has the back pair before the centre and the LFE.
 void to_alsa_order(std::span<float> interleaved, std::size_t channels) noexcept {
@@ -49,7 +50,9 @@ struct Output::Shared {
             return;
         }
         const bool leave = leaving;
-        faded = feed->render(interleaved, leave) && leave;
+        if (feed->render(interleaved, leave) && leave) {
+            frames_since_fade += std::exchange(faded, true) ? interleaved.size() / request.channels : 0;
+        }
         gate = Gate::open;
         if (alsa && request.channels >= 6) to_alsa_order(interleaved, request.channels);
     }
@@ -98,7 +101,7 @@ struct Output::Shared {
         }
         {
             const Turn turn;
-            Pa_StopStream(stream);  // unlike an abort, it plays what is queued and cancels no thread
+            Pa_StopStream(stream);  // an abort would cancel the thread, perhaps with a lock held
             release();
         }
         announce([&] { closed = true; });
@@ -122,8 +125,9 @@ struct Output::Shared {
 
     Feed* feed = nullptr;  // changes only while the gate is shut
     std::atomic<Gate> gate = Gate::shut;
-    std::atomic<bool> leaving = false, faded = false, finished = false;
-    std::atomic<std::uint64_t> callbacks = 0, underruns = 0;
+    std::atomic<bool> leaving = false, finished = false;
+    std::atomic<std::uint64_t> callbacks = 0, underruns = 0, frames_since_fade = 0;
+    bool faded = false;  // the callback's own
 
     std::mutex mutex;  // for the rest; never taken by the callback
     std::condition_variable changed;
@@ -164,7 +168,10 @@ void Output::disconnect() noexcept {
 void Output::fade_out() noexcept {
     shared_->leaving = true;
     const auto deadline = Clock::now() + kFadeTimeout;
-    while (!shared_->faded && !shared_->finished && shared_->gate != Shared::Gate::shut && Clock::now() < deadline) {
+    // Stopping drops what is queued, so silence has to push the fade out first. The queue is a period over the latency.
+    const auto queue_frames = static_cast<std::uint64_t>(1.4 * shared_->latency * shared_->request.sample_rate);
+    while (shared_->frames_since_fade <= queue_frames && !shared_->finished && shared_->gate != Shared::Gate::shut &&
+           Clock::now() < deadline) {
         std::this_thread::sleep_for(1ms);
     }
 }

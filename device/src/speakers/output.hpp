@@ -23,7 +23,7 @@ public:
     void connect(Feed& feed) noexcept;
     /// Waits for a render in progress, and for nothing else. After it the callback cannot reach the feed.
     void disconnect() noexcept;
-    /// Lets the callback fade out, waiting a bounded time for it.
+    /// Lets the callback fade out, and waits a bounded time for that to be heard.
     void fade_out() noexcept;
 
     [[nodiscard]] const Device& device() const noexcept;
