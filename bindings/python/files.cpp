@@ -109,7 +109,7 @@ the file's own, or else all of it. Raises SoundFileError, and warns as `load` do
             "loop_region", [](const FileStream& stream) { return from_loop_region(stream.loop_region()); },
             "(start, end) in frames, or None if a loop repeats the whole file.")
         .def_property_readonly("warnings", &FileStream::warnings, "The flaws met so far that did not stop it.")
-        .def_property_readonly("error", &FileStream::error, "Why it last ended early, or None if it never has.")
+        .def_property_readonly("error", &FileStream::error, "Why it first ended early, or None if it never has.")
         .def("__repr__", [](const FileStream& stream) {
             return py::str("<FileStream: frames={}, channels={}, sample_rate={}, error={!r}>")
                 .format(stream.frames(), stream.channels(), stream.sample_rate(), stream.error());

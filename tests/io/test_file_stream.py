@@ -16,6 +16,7 @@ from support.sound_files import FOLDER, MORE, music, music_file, played, saved, 
 pytestmark = pytest.mark.filterwarnings("error")
 
 FRAMES = 7 * RATE
+FADE = 256  # a stream fades out before it seeks: 5 ms, in whole blocks
 
 
 @pytest.fixture(scope="module", params=["wav", "flac", "ogg", "opus", "mp3"])
@@ -66,7 +67,8 @@ def test_every_seek_lands_on_its_frame(path, clip):
     for frame in [50_000, 100_003, 180_000, 300_001, 7, 250_000, 96_000, 96_001, 200_000, 333_000, 120_000]:
         emitter.seek(frame)
         audio = ticks(engine, 4)
-        np.testing.assert_array_equal(audio[TICK:], clip.samples[frame + TICK : frame + 4 * TICK], f"to {frame}")
+        expected = clip.samples[frame + TICK - FADE : frame + 4 * TICK - FADE]
+        np.testing.assert_array_equal(audio[TICK:], expected, f"to {frame}")
 
 
 @pytest.mark.parametrize("pitch", [1 / 16, 0.77, 1.5, 16])
@@ -166,7 +168,8 @@ def test_it_cannot_be_written_to(wav):
 
 
 def test_an_hour_takes_under_two_megabytes_and_may_be_left_running_at_exit(tmp_path):
-    (tmp_path / "hour.mp3").write_bytes((MORE / "no-xing.mp3").read_bytes() * 1_800)
+    without_its_tag = (MORE / "no-xing.mp3").read_bytes()[20:]
+    (tmp_path / "hour.mp3").write_bytes(without_its_tag * 1_800)
     script = f"""
 import numpy, earful
 def resident():

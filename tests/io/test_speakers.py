@@ -102,7 +102,9 @@ os.kill(os.getpid(), signal.SIGSTOP)
 states = {time.sleep(0.002) or speakers.state for _ in range(200)}
 print(speakers.underruns > before, *states)
 """
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as child:
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as child:
         os.waitid(os.P_PID, child.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
         time.sleep(0.8)
         child.send_signal(signal.SIGCONT)

@@ -79,7 +79,7 @@ public:
     [[nodiscard]] std::optional<LoopRegion> loop_region() const noexcept;
     /// The flaws met so far that did not stop it.
     [[nodiscard]] std::vector<std::string> warnings() const;
-    /// Why it last ended early, if it ever has. Its emitter plays what was decoded, and ends like any other.
+    /// Why it first ended early, if it ever has. Its emitter plays what was decoded, and ends like any other.
     [[nodiscard]] std::optional<std::string> error() const;
 
 private:

@@ -112,7 +112,7 @@ private:
         const std::scoped_lock lock(news_mutex_);
         news_.frames = decoder_.frames();
         for (std::string& warning : decoder_.take_warnings()) news_.warnings.push_back(std::move(warning));
-        if (error) news_.error = error;
+        if (!news_.error) news_.error = error;  // later ones only follow from the first
     }
 
     // The worker and offline rendering take turns at being the ring's one producer.

@@ -11,7 +11,7 @@ namespace {
 using detail::Decoder;
 using detail::Source;
 
-constexpr std::size_t kChunkFrames = 8'192;
+constexpr std::size_t kFramesPerRead = 8'192;
 // Room is made for this much on the header's word alone, and for more only as the audio proves to be there.
 constexpr std::size_t kTrustedSamples = std::size_t{4} << 20U;
 
@@ -35,9 +35,9 @@ std::vector<float> decode_all(Source& source, Decoder& decoder, std::uint64_t ma
     if (decoder.frames().value_or(0) > most_frames) refuse();
 
     std::vector<float> samples;
-    std::vector<float> chunk(kChunkFrames * channels);
+    std::vector<float> chunk(kFramesPerRead * channels);
     bool probed = false;
-    for (std::size_t count = kChunkFrames; count == kChunkFrames;) {
+    for (std::size_t count = kFramesPerRead; count == kFramesPerRead;) {
         count = decoder.read(samples.size() / channels, chunk);
         const std::size_t size = samples.size() + count * channels;
         if (size / channels > most_frames) refuse();

@@ -14,7 +14,7 @@ namespace {
 
 using detail::Replacement;
 
-constexpr std::size_t kChunkFrames = 4'096;  // the Vorbis encoder puts what it is given on the stack
+constexpr std::size_t kFramesPerWrite = 4'096;  // the Vorbis encoder puts what it is given on the stack
 // Sizes are 32 bits in these, and some readers take AIFF's as signed. The margin is for the header.
 constexpr std::uint64_t kWavBytes = 0xFFFF'0000;
 constexpr std::uint64_t kAiffBytes = 0x7FFF'0000;
@@ -189,7 +189,7 @@ void save(const std::filesystem::path& path, std::span<const float> interleaved,
     const auto order = container == SF_FORMAT_OGG ? detail::vorbis_order(options.channels) : detail::kWavOrder;
     std::vector<float> chunk;
     for (auto rest = interleaved; !rest.empty(); rest = rest.subspan(chunk.size())) {
-        chunk.resize(std::min(rest.size(), kChunkFrames * channels));
+        chunk.resize(std::min(rest.size(), kFramesPerWrite * channels));
         for (std::size_t frame = 0; frame < chunk.size(); frame += channels) {
             for (std::size_t channel = 0; channel < channels; ++channel) {
                 chunk[frame + order[channel]] = std::clamp(rest[frame + channel], -ceiling, ceiling);

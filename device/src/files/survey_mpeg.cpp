@@ -113,7 +113,7 @@ std::uint64_t walk(Source& source, ByteRange range, const Packet& first, Survey&
             survey.flaws.push_back("changes its sample rate or channels" + place + "; the rest is left out");
             break;
         }
-        if (parts.size() == kMostParts) source.refuse("is damaged in too many places to be read");
+        if (parts.size() == kMostParts) source.refuse("is damaged or joined in over a thousand places");
         if (*next != after_tags) note("is damaged" + place + "; what cannot be read is skipped");
         parts.push_back({*next, *next});
     }
