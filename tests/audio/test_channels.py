@@ -30,7 +30,7 @@ ROUTES = {
     (6, "5.1"): [{channel: 1} for channel in range(6)],
     (6, "7.1"): [{channel: 1} for channel in range(6)],
     (8, "stereo"): [{0: 1}, {1: 1}, {0: H, 1: H}, {}, {0: H}, {1: H}, {0: H}, {1: H}],
-    (8, "5.1"): [*({channel: 1} for channel in range(6)), {4: H}, {5: H}],
+    (8, "5.1"): [*({channel: 1} for channel in range(6)), {4: 1}, {5: 1}],
     (8, "7.1"): [{channel: 1} for channel in range(8)],
 }
 

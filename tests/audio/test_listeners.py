@@ -40,7 +40,7 @@ def test_walking_from_one_listener_to_another_is_smooth(engine, scene):
     emitter = scene.play(add_dc(scene), (2, 0, 0))
     output = ticks(engine, 161, lambda tick: setattr(emitter, "position", (2 + tick / 10, 0, 0)))
     assert_smooth(output)
-    assert output[0, 1] == approx(output[-1, 0])
+    assert_close(settle(engine)[::-1], output[0], 1e-5)
     # No flip of sides at the midpoint, even a glided one.
     assert np.abs(np.diff(output[511::512][70:90], axis=0)).max() < 0.004
 

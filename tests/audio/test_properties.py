@@ -34,12 +34,13 @@ class Game:
         self.blend = scene.add_blend(layers, seek_seconds=0.02)
         self.loops.append(self.blend)
         shot = add(scene, make_samples(1500), bus=world, pitch_variation_semitones=2)
+        self.chat = scene.add_sound(self.stream, bus=world)
         self.sounds = [
             *self.loops,
             shot,
             add(scene, make_samples(40), when_virtual="end", cooldown=0.005),
             scene.add_blend([Layer(shot), Layer(shot, "distance", pitch=Curve([(0, 0.5), (9, 2)]))]),
-            scene.add_sound(self.stream, bus=world),
+            self.chat,
         ]
         self.emitters, self.swarms, self.ended, self.output = [], [], Counter(), []
 
@@ -67,6 +68,16 @@ class Game:
         self.update(0.01)
         self.render(1024)
         return np.concatenate(self.output)
+
+
+class Constants(Game):
+    """Only loops of constant 1, and a stream that rises gently to it: any step in the output is the mixer's."""
+
+    def __init__(self, **config):
+        super().__init__(np.ones, **config)
+        self.sounds = self.loops
+        self.stream.write(np.linspace(0, 1, 3000))
+        self.keep(self.scene.play(self.chat))
 
 
 def pick(items, choice):
@@ -131,7 +142,7 @@ EMITTER_ACTIONS = {
     "pause": lambda game, emitter, amount: emitter.pause(),
     "resume": lambda game, emitter, amount: emitter.resume(),
     "seek": lambda game, emitter, amount: (
-        emitter.sound is None or emitter.sound.id == game.sounds[-1].id or emitter.seek(int(2000 * amount))
+        emitter.sound is None or emitter.sound.id == game.chat.id or emitter.seek(int(2000 * amount))
     ),
     "leave loop": lambda game, emitter, amount: emitter.leave_loop(),
     "parameter": set_parameter,
@@ -142,6 +153,8 @@ EMITTER_ACTIONS = {
     "direction": setter("direction", place),
 }
 ACTIONS = [*SCENE_ACTIONS, *EMITTER_ACTIONS]
+# Without those that may expose a clip's own abrupt start or end. Setting the gain does, by cancelling a fade-in.
+GENTLE_ACTIONS = [action for action in ACTIONS if action not in ("play", "schedule", "gain", "leave loop", "finish")]
 
 
 def scripts(actions=ACTIONS):
@@ -210,11 +223,9 @@ def test_instruction_sets_agree(script, config):
 
 
 @seeded
-@given(scripts([a for a in ACTIONS if a not in ("play", "schedule", "leave loop", "finish")]), configs, isas)
+@given(scripts(GENTLE_ACTIONS), configs, isas)
 def test_no_sequence_of_changes_makes_a_constant_click(script, config, isa):
-    game = Game(np.ones, isa=isa, **config)
-    game.sounds[4:-1] = []  # one-shots end abruptly, as authored
-    output = game.perform(script)
+    output = Constants(isa=isa, **config).perform(script)
     # Every voice, and as many that are fading out, may move at once, each by its full level in 256 frames.
     assert_smooth(np.zeros_like(output[:1]), output, level=MAX_VOICES)
 

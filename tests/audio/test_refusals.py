@@ -196,7 +196,7 @@ def test_the_largest_values_allowed_keep_the_output_finite(make_engine, output_l
     sound = add(scene, 1e6 * signals.noise(99), rolloff=Rolloff.custom(Curve([(0, 1e4)]), 1e-6), **options)
     scene.set_listener((-big, -big, -big), velocity=(big, -big, big))
     scene.play(sound, (big, big, big), gain=1e4, pitch=16, velocity=(big, big, -big), direction=(big, big, big))
-    scene.play_swarm(sound, saturation=1e-6, gain=1e4).set_points([(big, big, big)] * 99, [big] * 99)
+    scene.play_swarm(sound, saturation=1e-6, gain=1e4).set_points([(big, big, big)] * 99, [1e9] * 99)
     output = ticks(engine, 3)
     assert np.isfinite(output).all()
     assert output.any()

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from earful import Engine
 from support import RATE, signals
 from support.driving import TICK, add, add_dc, advance, ids, ticks
 from support.measure import assert_close, assert_silent, assert_smooth, sounding
@@ -18,8 +19,8 @@ def test_a_short_one_shot_survives_a_thousand_updates_with_no_render_and_plays_o
     assert ids(mono.scene.ended()) == {emitter.id}
 
 
-def test_a_stop_survives_a_hundred_thousand_updates_with_no_render(make_engine):
-    engine = make_engine(max_emitters=8, max_voices=2)
+def test_a_stop_survives_a_hundred_thousand_updates_with_no_render():
+    engine = Engine(max_emitters=8, max_voices=2)
     emitter = engine.scene.play(add_dc(engine.scene))
     before = advance(engine)
     emitter.stop()

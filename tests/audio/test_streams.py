@@ -80,6 +80,16 @@ def test_a_producer_that_only_trickles_never_clicks(mono):
     assert stream.starvations > 1
 
 
+@pytest.mark.parametrize("pitch", [2, 4, 16])
+def test_a_stream_that_speeds_up_as_it_runs_dry_still_fades_out(make_engine, pitch):
+    for frames in range(1100, 2600, 100):
+        engine = make_engine(layout="mono", max_emitters=1)
+        _, emitter = play_stream(engine, np.ones(frames))
+        before = advance(engine)
+        emitter.pitch = pitch
+        assert_smooth(before, ticks(engine, 5))
+
+
 def test_a_stream_may_be_played_before_anything_is_written(mono):
     stream = Stream()
     mono.scene.play(mono.scene.add_sound(stream))

@@ -145,14 +145,14 @@ def test_a_swarm_ranks_ducks_and_pauses_like_any_emitter(make_engine):
     swarm = play_swarm(scene, [(2, 0, 0)], sound=add_dc(scene, bus=weather))
     line = scene.play(add_dc(scene, bus=speech))
     assert_close(settle(engine), 1 + 0.5 * from_db(-6), 1e-5)
-    rival = scene.play(add_dc(scene), gain=0.4)
+    rival = scene.play(add_dc(scene), gain=0.35)
     advance(engine)
     assert (heard(scene), why(swarm)) == ({line.id, rival.id}, ("virtual", "outranked"))
     swarm.set_points([(2, 0, 0)] * 4)
     advance(engine)
     assert heard(scene) == {line.id, swarm.id}
     weather.pause()
-    assert_close(settle(engine), 1.4)
+    assert_close(settle(engine), 1.35)
 
 
 @pytest.mark.parametrize("intensity", [0.1, 0.5, 1])

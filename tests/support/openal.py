@@ -2,6 +2,7 @@
 
 import ctypes
 import ctypes.util
+import functools
 from ctypes import byref, c_float, c_int, c_uint, c_void_p
 
 import numpy as np
@@ -28,6 +29,13 @@ DEVICE_ATTRIBUTES = {
 }
 
 
+@functools.cache
+def library():
+    al = ctypes.CDLL(require(ctypes.util.find_library("openal"), "OpenAL Soft (libopenal)"))
+    al.alcLoopbackOpenDeviceSOFT.restype = al.alcCreateContext.restype = c_void_p
+    return al
+
+
 def render(
     samples,
     position,
@@ -40,8 +48,7 @@ def render(
     **scalars,
 ):
     """The steady mono output of one looping source, for a listener at the origin."""
-    al = ctypes.CDLL(require(ctypes.util.find_library("openal"), "OpenAL Soft (libopenal)"))
-    al.alcLoopbackOpenDeviceSOFT.restype = al.alcCreateContext.restype = c_void_p
+    al = library()
     device = c_void_p(al.alcLoopbackOpenDeviceSOFT(None))
     attributes = [number for pair in DEVICE_ATTRIBUTES.items() for number in pair] + [0]
     context = c_void_p(al.alcCreateContext(device, (c_int * len(attributes))(*attributes)))
