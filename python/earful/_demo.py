@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 import warnings
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -126,7 +126,7 @@ class Demo:
         while self._now < seconds:
             yield
 
-    def _acts(self) -> Generator[None, None, None]:
+    def _acts(self) -> Iterator[None]:
         yield from self._fly_by()
         yield from self._fire_behind_a_door()
         yield from self._crowd()
@@ -151,7 +151,7 @@ class Demo:
         self._scene.occlusion.provider = lambda source, listener: 0.0 if door_is_open else 1.0
         self._scene.occlusion.seek_seconds = 0.7
         sound = self._scene.add_sound(self._material.fire, loop=True, rolloff=Rolloff.inverse(min_distance=4))
-        fire = self._scene.play(sound, (-2, 0, -4), fade_in=0.3)
+        fire = self._scene.play(sound, (-2, 0, -4), gain=1.3, fade_in=0.3)
         yield from self._until(8)
         self._say("The door opens")
         door_is_open = True
@@ -185,10 +185,10 @@ class Demo:
         music_bus, effects_bus = self._scene.add_bus("music"), self._scene.add_bus("effects")
         self._scene.duck(music_bus, by=effects_bus, depth_db=-14, release=0.4)
         theme = self._scene.add_sound(self._material.music, gain=self._material.music_gain, loop=True, bus=music_bus)
-        effect = self._scene.add_sound(self._material.effect, bus=effects_bus, rolloff=Rolloff.none())
+        effect = self._scene.add_sound(self._material.effect, gain=0.7, bus=effects_bus, rolloff=Rolloff.none())
         music = self._scene.play(theme, fade_in=0.4)
         for start, side in ((18.6, -1), (21, 1)):
             yield from self._until(start)
-            self._scene.play(effect, (side, 0, -1), relative=True)
+            self._scene.play(effect, (side, 0, -1), relative=True, fade_in=0.002)  # an excerpt starts abruptly
         yield from self._until(23.1)
         music.stop(0.7)

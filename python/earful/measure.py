@@ -27,7 +27,8 @@ def _render_alone(
     sound: Mapping[str, Any],
     **config: Any,
 ) -> _Reals:
-    engine = Engine(sample_rate=_RATE, max_emitters=1, max_voices=1, max_streams=1, max_blends=1, **config)
+    # Nothing is resampled here, so the sinc tables need not be built for every point.
+    engine = Engine(sample_rate=_RATE, resampler="linear", max_emitters=1, max_voices=1, max_blends=1, **config)
     engine.scene.play(engine.scene.add_sound(clip, **sound), position, blocked=blocked)
     engine.scene.update(0)
     return engine.render(frames).astype(np.float64)

@@ -242,7 +242,7 @@ def _draw_ripple(ax: Axes, ripple: Ripple) -> None:
 
 def _finish_map(ax: Axes, down: str) -> Axes:
     ax.set(aspect="equal", xlabel="x", ylabel=down)
-    ax.autoscale_view()
+    ax.margins(0.08)
     ax.yaxis.set_inverted(True)  # seen from above, as on a screen, so that left and right are the listener's
     _legend_beside(ax)
     return ax
