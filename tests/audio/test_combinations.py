@@ -178,9 +178,13 @@ def test_fades_are_in_seconds_at_any_rate(make_engine, sample_rate):
     assert_close(advance(engine, 4096)[sample_rate // 100], 0.5, 1e-5)
 
 
-def test_a_fade_in_played_on_a_paused_bus_waits_for_the_resume(mono):
-    mono.scene.master_bus.pause()
-    mono.scene.play(add_dc(mono.scene), fade_in=0.01)
+@pytest.mark.parametrize("kind", ["sound", "blend"])
+def test_a_fade_in_played_on_a_paused_bus_waits_for_the_resume(mono, kind):
+    bus = mono.scene.add_bus("world")
+    sound = add_dc(mono.scene, bus=bus)
+    bus.pause()
+    advance(mono)
+    mono.scene.play(mono.scene.add_blend([Layer(sound)]) if kind == "blend" else sound, fade_in=0.01)
     ticks(mono, 3)
-    mono.scene.master_bus.resume()
+    bus.resume()
     assert_close(advance(mono)[:, 0], np.minimum(1, np.arange(TICK) / 480), 1e-5)

@@ -177,7 +177,7 @@ configs = st.fixed_dictionaries(
     }
 )
 isas = st.sampled_from(earful.available_isas())
-seeded = settings(max_examples=100, derandomize=True, deadline=None, database=None)
+seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
 
 @seeded

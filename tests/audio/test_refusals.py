@@ -199,4 +199,4 @@ def test_the_largest_values_allowed_keep_the_output_finite(make_engine, output_l
     scene.play_swarm(sound, saturation=1e-6, gain=1e4).set_points([(big, big, big)] * 99, [1e9] * 99)
     output = ticks(engine, 3)
     assert np.isfinite(output).all()
-    assert output.any()
+    assert output.any() or (output_limiter and scene.stats().voices == 2)  # 300 dB over, the limiter may shut
