@@ -45,9 +45,9 @@ ChannelOrder labelled_order(SNDFILE* file, const SF_INFO& info) {
         return order;
     }
     const auto rank = [&](std::uint8_t channel) {
-        return std::find(kInWavOrder.begin(), kInWavOrder.end(), labels[channel]);
+        return std::pair(std::find(kInWavOrder.begin(), kInWavOrder.end(), labels[channel]), channel);
     };
-    std::stable_sort(order.begin(), order.begin() + info.channels, [&](auto a, auto b) { return rank(a) < rank(b); });
+    std::ranges::sort(std::span(order).first(static_cast<std::size_t>(info.channels)), {}, rank);
     return order;
 }
 
