@@ -121,7 +121,7 @@ def test_a_bad_definition_is_refused_with_the_arguments_name(make, argument):
         ("sound", lambda scene: scene.add_blend([Layer(scene.add_blend([Layer(add_dc(scene))]))])),
         ("sound", lambda scene: scene.add_blend([Layer(scene.add_sound(Stream()))])),
         ("name", lambda scene: [scene.add_bus("music") for _ in range(2)]),
-        ("loop", lambda scene: scene.play_swarm(add(scene, np.ones(8)))),
+        ("stream", lambda scene: scene.play_swarm(scene.add_sound(Stream()))),
         ("stream", lambda scene: [scene.add_sound(stream) for stream in [Stream()] * 2]),
         ("curve", lambda scene: Rolloff.custom(Curve([(0, -1)]))),
         ("distance", lambda scene: Rolloff.inverse().gain([1, -1])),

@@ -123,6 +123,11 @@ def test_a_swarm_fades_in_with_its_points_and_out_without_them(engine, scene):
     assert (why(swarm), scene.stats().voices) == (("virtual", "out_of_range"), 0)
 
 
+def test_a_swarm_loops_even_a_one_shot_sound(engine, scene):
+    play_swarm(scene, [RIGHT], sound=add(scene, np.ones(100)))
+    assert_close(settle(engine), [0, 1], 2e-4)
+
+
 def test_points_of_no_weight_are_silent(engine, scene):
     swarm = play_swarm(scene, [LEFT, RIGHT], [0, 0])
     assert_silent(ticks(engine, 2))
