@@ -46,7 +46,8 @@ public:
     /// A second call for the same two buses replaces the first.
     void duck(Bus target, const DuckDef& def);
 
-    /// Starts a looping sound or blend as a swarm, silent until it has points. Null if a pool is full.
+    /// Starts a sound or a blend as a swarm, which always loops and is silent until it has points. Null if a pool is
+    /// full.
     Emitter play_swarm(Sound sound, const SwarmDef& def = {});
     /// Makes room for at least this many points.
     bool reserve_points(Emitter swarm, std::size_t max_points);

@@ -110,6 +110,7 @@ void Ring::begin_block(const PlannedStream& planned, std::uint64_t now, const Pa
     const std::uint32_t fade = pace.fade_blocks();
     const std::int64_t frames_ahead = std::int64_t{fade + 1} * pace.block_frames + 8;
     const Cursor fastest = (Cursor(capacity_ - kMaxReach) / 2 - 32) * kOneFrame / frames_ahead;
+    const Cursor last_step = block_.step;
     block_.step = glide(block_.step, std::min(planned.step, fastest), level_ > 0 ? blocks_left : 1);
     const std::int64_t needed = (((frames_ahead * block_.step) >> 32) + 16) * (starved_ ? 2 : 1);
 
@@ -122,7 +123,7 @@ void Ring::begin_block(const PlannedStream& planned, std::uint64_t now, const Pa
     }
     wanted = wanted && supply.current;
     const std::int64_t left = readable_end_ - block_.frame;
-    if (wanted && supply.finished && left <= (fresh_ ? 0 : -8 * ((block_.step >> 32) + 1))) {  // and has rung out
+    if (wanted && supply.finished && left <= (fresh_ ? 0 : -(ring_out(block_.step) >> 32))) {  // and has rung out
         drained_run_.store(block_.run, std::memory_order_release);
         jump(readable_end_, readable_end_);
         level_ = 0, fresh_ = true;
@@ -134,10 +135,11 @@ void Ring::begin_block(const PlannedStream& planned, std::uint64_t now, const Pa
         starved_ = true;
         starvations_.fetch_add(1, std::memory_order_relaxed);
     }
+    if (!playing) block_.step = std::min(block_.step, last_step);  // the frames held back last only at that speed
     if (playing && fresh_) {
         const Cursor lead = planned.start > now ? Cursor(planned.start - now) * block_.step : 0;
         block_.frame += -lead >> 32, block_.fraction = std::uint32_t(-lead);
-        level_ = fade, fresh_ = false;
+        level_ = planned.fading && planned.start < now ? 0 : fade, fresh_ = false;
     }
     starved_ = starved_ && !playing;
     block_.sounding = playing || level_ > 0;

@@ -20,6 +20,7 @@ struct PlannedStream {
     std::uint32_t lead_in = 0;  // frames written before the one asked for, for the resampler to look back on
     std::uint16_t epoch = 0;    // counts seeks
     bool running = false;
+    bool fading = false;  // its level is on the move, so a late start cannot keep its attack
 };
 
 /// Frames are addressed by their count since the ring was made, so positions only rise and never wrap.

@@ -14,6 +14,9 @@ inline constexpr Cursor kOneFrame = Cursor{1} << 32;
 /// The furthest that any resampler reads on either side of its cursor.
 inline constexpr std::int64_t kMaxReach = 456;
 
+/// At least as far as any resampler reads at this step.
+constexpr Cursor ring_out(Cursor step) noexcept { return 8 * (step + kOneFrame); }
+
 /// A frame of the audio clock or, with kPending, "when the plan of this number, or a later one, is first adopted".
 /// A pending moment compares later than every frame, which is what it is until a report says otherwise.
 using Moment = std::uint64_t;

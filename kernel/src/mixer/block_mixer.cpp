@@ -8,6 +8,8 @@
 namespace earful::detail {
 namespace {
 
+// A low-pass that opens faster than this catches up with the signal so quickly that it clicks.
+constexpr float kOctavesPerSecond = 190;
 constexpr float kRestingState = 1e-7f;  // -140 dB: a filter below this has rung out
 
 /// Only ever prefetched, so it may be rough.
@@ -24,11 +26,20 @@ std::uint32_t direct_limit(const PlannedTrack& planned) {
     return source.channel == kDownmix ? 0 : planned.looping ? source.extent.loop_end : source.extent.frames;
 }
 
+/// Just after a wrap the resampler still looks back on the loop's end, so it waits a block if the loop is that long.
+void leave_loop(Track& track, std::uint32_t frames) {
+    const Extent& extent = track.planned.source.extent;
+    const std::int64_t past = (track.cursor >> 32) - extent.loop_end, reach = ring_out(track.step) >> 32;
+    if (past >= 0 && past < reach && extent.loop_frames() > 2 * reach + ((track.step * frames) >> 32)) return;
+    track.cursor = extent.advance(track.cursor, 0, 0, true);
+    track.planned.looping = track.leaving_loop = false;
+}
+
 std::uint32_t steady_until(const Track& track, std::uint64_t from) {
     const PlannedTrack& planned = track.planned;
-    const bool steady = track.start < from && track.step == planned.step && planned.level.over(from) &&
-                        planned.stop.start == kNever && track.level_residue == 0 && track.stop_residue == 0 &&
-                        track.cursor >> 32 < direct_limit(planned);
+    const bool steady = track.start < from && !track.leaving_loop && track.step == planned.step &&
+                        planned.level.over(from) && planned.stop.start == kNever && track.level_residue == 0 &&
+                        track.stop_residue == 0 && track.cursor >> 32 < direct_limit(planned);
     return steady ? direct_limit(planned) : 0;
 }
 
@@ -41,6 +52,7 @@ BlockMixer::BlockMixer(std::pmr::memory_resource* memory, const Format& format, 
       pool_(pool),
       frames_(format.pace.block_frames),
       open_octave_(std::log2(format.open_cutoff_hz() / float(format.pace.sample_rate))),
+      opening_(kOctavesPerSecond * float(frames_) / float(format.pace.sample_rate)),
       band_limited_(resampler == Resampler::sinc),
       resampler_(band_limited_                   ? kernels.sinc
                  : resampler == Resampler::cubic ? kernels.cubic
@@ -59,6 +71,10 @@ void BlockMixer::glide_columns(std::uint32_t first, std::uint32_t count) noexcep
         kernels_.glide(pool_.before(column) + first, pool_.target(column) + first, blocks_left_ + first,
                        pool_.after(column) + first, count);
     }
+    const float* const before = closed_before_ + first;
+    float* const after = pool_.after(pool_.columns - 1) + first;
+    const float opening = opening_;
+    for (std::size_t i = 0; i < count; ++i) after[i] = std::max(after[i], before[i] - opening);
 }
 
 void BlockMixer::mix(std::uint64_t now, Columns<float>& output) noexcept {
@@ -146,6 +162,7 @@ void BlockMixer::play(std::uint32_t index, const Track& next, bool filtered) noe
     const float* samples = nullptr;
     if (const Ring* ring = track.planned.source.ring; ring == nullptr) [[likely]] {
         if (track.step != track.planned.step) track.step = glide(track.step, track.planned.step, blocks_left_[index]);
+        if (track.leaving_loop) leave_loop(track, frames_);
         samples = read_clip(track, next, row);
     } else if (const Ring::Block& block = ring->block(); block.sounding && block.run == track.planned.run) {
         track.step = block.step;
@@ -185,7 +202,7 @@ void BlockMixer::play(std::uint32_t index, const Track& next, bool filtered) noe
 inline const float* BlockMixer::read_clip(Track& track, const Track& next, float* row) noexcept {
     const Extent& extent = track.planned.source.extent;
     const Cursor cursor = track.start > now_ ? track.cursor - Cursor(track.start - now_) * track.step : track.cursor;
-    if (!track.planned.looping && cursor >= extent.end() + 8 * (track.step + kOneFrame)) return nullptr;
+    if (!track.planned.looping && cursor >= extent.end() + ring_out(track.step)) return nullptr;
     const float* const samples = resample(track, cursor >> 32, std::uint32_t(cursor), upcoming(next, row), row);
 
     track.cursor = cursor + track.step * frames_;

@@ -43,6 +43,7 @@ private:
     TrackPool& pool_;
     const std::uint32_t frames_;
     const float open_octave_;
+    const float opening_;  // the most octaves that a cutoff rises in a block
     const bool band_limited_;
     void (*const resampler_)(const ResampleArgs&) noexcept;
     SincBank sinc_;

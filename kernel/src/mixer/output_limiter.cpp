@@ -6,13 +6,15 @@
 namespace earful::detail {
 
 namespace {
-constexpr double kReleaseSeconds = 0.06;  // the time constant: slow enough not to ripple on bass
-}
+constexpr double kHoldSeconds = 0.025;    // from one peak of a 20 Hz tone to the next, so that bass is not distorted
+constexpr double kReleaseSeconds = 0.06;  // a time constant
+}  // namespace
 
 OutputLimiter::OutputLimiter(std::pmr::memory_resource* memory, const Pace& pace, std::uint32_t channels, float ceiling)
     : frames_(pace.block_frames),
       channels_(channels),
       delay_(latency(pace)),
+      hold_(std::uint32_t(pace.frames(kHoldSeconds))),
       ceiling_(ceiling),
       release_(1 / (kReleaseSeconds * pace.sample_rate)),
       delayed_(memory, channels, delay_ + frames_),
@@ -25,11 +27,12 @@ float OutputLimiter::next_gain(float peak) noexcept {
         const double need = double(ceiling_) / peak;
         while (end_need_ > first_need_ && needs_[(end_need_ - 1) % kRing].gain >= need) --end_need_;
         needs_[end_need_++ % kRing] = {frame_, need};
+        if (need < held_ * 1.02) release_frame_ = frame_ + hold_;
     }
     if (end_need_ > first_need_ && needs_[first_need_ % kRing].frame + delay_ < frame_) ++first_need_;
     // Aiming a little past 1 gets there, so that afterwards the limiter again only delays.
-    held_ =
-        std::min(held_ + (1.001 - held_) * release_, end_need_ > first_need_ ? needs_[first_need_ % kRing].gain : 1);
+    if (frame_ >= release_frame_) held_ += (1.001 - held_) * release_;
+    held_ = std::min(held_, end_need_ > first_need_ ? needs_[first_need_ % kRing].gain : 1);
 
     cut_sum_ += cuts_[frame_ % kRing] = std::uint64_t((1 - held_) * kUnit);
     const auto gain = float(1 - double(cut_sum_) / (kUnit * (delay_ + 1)));

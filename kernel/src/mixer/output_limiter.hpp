@@ -28,14 +28,14 @@ private:
 
     float next_gain(float peak) noexcept;
 
-    const std::uint32_t frames_, channels_, delay_;
+    const std::uint32_t frames_, channels_, delay_, hold_;
     const float ceiling_;
     const double release_;
     Columns<float> delayed_;  // `delay_` old frames, then the block
     Column<float> gains_;
     Column<Need> needs_;          // rising gains, oldest first
     Column<std::uint64_t> cuts_;  // 1 - the held gain, by frame
-    std::uint64_t frame_ = 0, first_need_ = 0, end_need_ = 0, cut_sum_ = 0;
+    std::uint64_t frame_ = 0, release_frame_ = 0, first_need_ = 0, end_need_ = 0, cut_sum_ = 0;
     double held_ = 1;
 };
 

@@ -23,17 +23,14 @@ void carry_on(Track& track, const PlannedTrack& planned, const Adoptions& adopti
     track.planned.step = planned.step;
     replace(track.planned.level, track.level_residue, adoptions.resolve(planned.level), now);
     replace(track.planned.stop, track.stop_residue, adoptions.resolve(planned.stop), now);
-    if (track.planned.looping && !planned.looping) {
-        track.cursor = track.planned.source.extent.advance(track.cursor, 0, 0, true);
-        track.planned.looping = false;
-    }
+    track.leaving_loop = track.planned.looping && !planned.looping;
 }
 
 bool is_silent_for_good(const Track& track, std::uint64_t now) {
     const PlannedTrack& planned = track.planned;
     if (track.start >= now || (planned.stop.over(now) && track.stop_residue == 0)) return true;
     return planned.source.ring == nullptr && !planned.looping && !track.filtering &&
-           track.cursor >= planned.source.extent.end() + 8 * (track.step + kOneFrame);
+           track.cursor >= planned.source.extent.end() + ring_out(track.step);
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ struct Track {
     std::uint64_t start = 0;  // the frame on which it first sounds
     /// How far the two levels are from the planned ones, after a plan changed them. These glide to 0.
     float level_residue = 0, stop_residue = 0;
-    bool filtering = false;
+    bool filtering = false, leaving_loop = false;
     float band = 0, low = 0;  // the filter's state
     PlannedTrack planned;
 };

@@ -163,31 +163,32 @@ std::uint32_t detail::parameter_index(const SoundRecord& blend, Parameter parame
     return kNone;
 }
 
-void detail::drive_layers(SceneState& s, double dt) noexcept {
+void detail::drive_layers(SceneState& s, Group& group, double dt) noexcept {
     EmitterPool& pool = s.pool;
-    for (const std::uint16_t index : s.groups.playing) {
-        Group& group = s.groups.all[index];
-        const SoundRecord& blend = s.sounds.records[std::uint32_t(group.sound.id)];
-        if (blend.is_blend()) update_inputs(s, group, blend, dt), keep_in_step(s, group);
+    const SoundRecord& blend = s.sounds.records[std::uint32_t(group.sound.id)];
+    if (blend.is_blend()) update_inputs(s, group, blend, dt), keep_in_step(s, group);
 
-        const Row owner = pool.row_of(group.slot);
-        // A layer ranks by the louder end of its group's fade, as any emitter does by its own.
-        const float level =
-            std::max(pool.gain[owner], pool.fade_from[owner]) * (group.swarm != kNone ? group.inputs[kIntensity] : 1);
-        s.for_each_layer(group, [&](Row row, std::uint32_t layer) {
-            const Variation variation = variation_of(s, row);
-            float gain = variation.gain, pitch = variation.pitch;
-            if (blend.is_blend()) {
-                const LayerRecord& def = blend.layers[layer];
-                gain *= layer_gain(def, group.inputs[def.gain_input]);
-                pitch *= std::max(def.pitch.at(group.inputs[def.pitch_input], 1), limits::kMinPitch);
-                group.closed[layer] = def.cutoff.at(group.inputs[def.cutoff_input], 0);
-            }
-            group.gains[layer] = gain;
-            pool.gain[row] = gain * level;
-            change_pitch(s, row, pitch * pool.pitch[owner]);
-        });
-    }
+    const Row owner = pool.row_of(group.slot);
+    // A layer ranks by the louder end of its group's fade, as any emitter does by its own.
+    const float level =
+        std::max(pool.gain[owner], pool.fade_from[owner]) * (group.swarm != kNone ? group.inputs[kIntensity] : 1);
+    s.for_each_layer(group, [&](Row row, std::uint32_t layer) {
+        const Variation variation = variation_of(s, row);
+        float gain = variation.gain, pitch = variation.pitch;
+        if (blend.is_blend()) {
+            const LayerRecord& def = blend.layers[layer];
+            gain *= layer_gain(def, group.inputs[def.gain_input]);
+            pitch *= std::max(def.pitch.at(group.inputs[def.pitch_input], 1), limits::kMinPitch);
+            group.closed[layer] = def.cutoff.at(group.inputs[def.cutoff_input], 0);
+        }
+        group.gains[layer] = gain;
+        pool.gain[row] = gain * level;
+        change_pitch(s, row, pitch * pool.pitch[owner]);
+    });
+}
+
+void detail::drive_blends(SceneState& s, double dt) noexcept {
+    for (const std::uint16_t index : s.groups.playing) drive_layers(s, s.groups.all[index], dt);
 }
 
 Sound Scene::add_blend(const BlendDef& def) {
@@ -198,6 +199,8 @@ Sound Scene::add_blend(const BlendDef& def) {
     SoundRecord blend(s.config.memory);
     Inputs inputs(s.sounds, blend);
     for (const Layer& layer : def.layers) blend.layers.push_back(make_layer(s, layer, inputs));
+    blend.follows_blocked = std::any_of(blend.layers.begin(), blend.layers.end(),
+                                        [](const LayerRecord& layer) { return layer.gain_input == kBlocked; });
     inputs.set_rates(def.seek_seconds);
     reserve_groups(s);
     return s.sounds.handle(store_sound(s, std::move(blend)));

@@ -29,8 +29,8 @@ EmitterPool::EmitterPool(std::pmr::memory_resource* memory, std::uint32_t max_em
 
 void EmitterPool::reserve_sounds(std::uint32_t sounds) {
     if (sounds <= reserved_sounds_) return;
-    // Growing copies every column, so it is done in few, large steps.
-    const std::uint32_t reserved = std::min(std::max(64U, 4 * reserved_sounds_), limits::kSounds + 1);
+    // Growing copies every column, so it is done by doubling.
+    const std::uint32_t reserved = std::min(std::max(64U, 2 * reserved_sounds_), limits::kSounds + 1);
     const std::size_t pages = capacity_ / kLanes + std::min(reserved, capacity_);
     for_each_column([&](auto& column) { column.grow(pages * kLanes); });
     page_sound.grow(pages), page_count.grow(pages), page_traits.grow(pages), page_peak.grow(pages),

@@ -94,6 +94,13 @@ void list_others(SceneState& s) {
     for (const std::uint64_t key : s.winners.keys()) {
         if (const Row owner = s.owner(row_of_key(key)); pool.has(owner, kAsked)) offer_by_age(owner);
     }
+    // A blend may be silent only because it is thought to be clear.
+    for (const std::uint16_t index : s.groups.playing) {
+        const Group& group = s.groups.all[index];
+        const Row owner = pool.row_of(group.slot);
+        if (s.sounds.records[std::uint32_t(group.sound.id)].follows_blocked && !pool.has(owner, kHalted))
+            offer_by_age(owner);
+    }
     const MeasureArgs args = measure_args(s, true);
     for (std::uint32_t page = 0; s.occlusion.in_use && page < pool.pages(); ++page) {
         if ((pool.page_traits[page] & (kPageOccluded | kPageSkipped)) != kPageOccluded) continue;
@@ -170,7 +177,9 @@ void install(SceneState& s, Occlusion::Provider provider, Occlusion::BatchProvid
 
 void detail::update_occlusion(SceneState& s, Occlusion& occlusion, double dt) noexcept {
     const bool asking = s.occlusion.provider || s.occlusion.batch_provider;
+    s.occlusion.asking = asking;
     if (asking) ask(s, occlusion);
+    s.occlusion.asking = false;
     // With a provider the new values rank from the next update, so that nothing gets a voice without being asked about.
     if (s.occlusion.in_use && smooth(s, dt) && !asking) choose_voices(s);
 }
@@ -211,14 +220,18 @@ bool Occlusion::answer(const OcclusionQuery& query, const OcclusionAnswer& answe
     const bool snap = pool.has(row, kSnap) || (same_asking && pool.has(row, kSnapped));
     pool.set_flag(row, kSnapped, snap), pool.set_flag(row, kSnap, false);
     pool.answered[row] = std::uint16_t(query.ticket);
+    const bool jumps = (snap && pool.blocked[row] != blocked) || pool.path_length[row] != length;
     s.for_each_part(row, [&](Row part) {
-        const bool jumps = (snap && pool.blocked[part] != blocked) || pool.path_length[part] != length;
         pool.blocked_target[part] = blocked, pool.flags[part] |= kAnswered;
         if (snap) pool.blocked[part] = blocked;
         put_path(pool, part, answer.path);
         pool.note_change(part);
-        if (jumps && s.updating) measure_pages(s, part / kLanes, 1), s.occlusion.snapped = true;
     });
+    if (jumps && s.occlusion.asking) {
+        if (pool.has(row, kGroup)) drive_layers(s, s.groups.all[pool.group[row]], 0);
+        s.for_each_part(row, [&](Row part) { measure_pages(s, part / kLanes, 1); });
+        s.occlusion.snapped = true;
+    }
     s.occlusion.in_use = s.occlusion.in_use || pool.occluded(row);
     return true;
 }

@@ -13,8 +13,6 @@ namespace {
 constexpr const char* kBadPosition = "position must be finite, and within 1e15";
 constexpr const char* kBadVelocity = "velocity must be finite, and within 1e15";
 
-constexpr std::size_t kLookAhead = 24;
-
 void prefetch([[maybe_unused]] const double* address) {
 #if defined(__GNUC__)
     __builtin_prefetch(address);
@@ -33,6 +31,28 @@ bool edit_parts(SceneState& s, Emitter emitter, Change change) {
     return true;
 }
 
+/// Moves emitters from `next` on, until one is stale or needs more than its position written, and returns that one's
+/// index.
+template <class Point>
+std::size_t place_plain(EmitterPool& pool, std::span<const Emitter> emitters, const Point* points,
+                        const Position origin, std::size_t next) {
+    // Copies, since the stores below could alias the pool's members for all that the compiler knows.
+    const EmitterPool::Slot* const slots = pool.slots.data();
+    double *const x = pool.x.data(), *const y = pool.y.data(), *const z = pool.z.data();
+    for (const std::uint32_t capacity = pool.capacity(); next < emitters.size(); ++next) {
+        const std::uint64_t id = emitters[next].id;
+        if (std::uint32_t(id) >= capacity) break;
+        const EmitterPool::Slot slot = slots[std::uint32_t(id)];
+        if (slot.generation != id >> 32 || slot.row >= EmitterPool::kSlowMove) break;
+        // Each sound's rows are a stream of their own, and there are too many for the hardware to follow.
+        const std::size_t row = slot.row;
+        if (row % kLanes == 0)
+            prefetch(x + row + kLanes / 2), prefetch(y + row + kLanes / 2), prefetch(z + row + kLanes / 2);
+        x[row] = origin.x + points[next].x, y[row] = origin.y + points[next].y, z[row] = origin.z + points[next].z;
+    }
+    return next;
+}
+
 template <class Point>
 std::size_t place_all(SceneState& s, std::span<const Emitter> emitters, std::span<const Point> points,
                       const Position origin) {
@@ -41,26 +61,10 @@ std::size_t place_all(SceneState& s, std::span<const Emitter> emitters, std::spa
     if (!valid(origin) || !valid(s.kernels, points))
         return s.refuse("positions and origin must be finite, and within 1e15"), 0;
 
-    // Copies, since the stores below could alias the pool's members for all that the compiler knows.
-    const EmitterPool::Slot* const slots = s.pool.slots.data();
-    double *const x = s.pool.x.data(), *const y = s.pool.y.data(), *const z = s.pool.z.data();
-    const std::uint32_t capacity = s.pool.capacity();
     std::size_t missed = 0;
-    for (std::size_t i = 0, count = emitters.size(); i < count; ++i) {
-        // Each sound's rows are a stream of their own, and there are too many for the hardware to follow.
-        if (const auto ahead = std::uint32_t(emitters[std::min(i + kLookAhead, count - 1)].id); ahead < capacity) {
-            if (const Row row = slots[ahead].row; row < EmitterPool::kSlowMove)
-                prefetch(x + row), prefetch(y + row), prefetch(z + row);
-        }
-        const Emitter emitter = emitters[i];
-        const Position position{origin.x + points[i].x, origin.y + points[i].y, origin.z + points[i].z};
-        const auto index = std::uint32_t(emitter.id);
-        if (index < capacity && slots[index].generation == emitter.id >> 32 &&
-            slots[index].row < EmitterPool::kSlowMove) [[likely]] {
-            const Row row = slots[index].row;
-            x[row] = position.x, y[row] = position.y, z[row] = position.z;
-        } else if (const Row row = s.pool.find(emitter); row != kNone) {
-            place(s, row, position);
+    for (std::size_t i = 0; (i = place_plain(s.pool, emitters, points.data(), origin, i)) < emitters.size(); ++i) {
+        if (const Row row = s.pool.find(emitters[i]); row != kNone) {
+            place(s, row, {origin.x + points[i].x, origin.y + points[i].y, origin.z + points[i].z});
         } else {
             ++missed;
         }

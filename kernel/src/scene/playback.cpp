@@ -62,7 +62,7 @@ Row add_row(SceneState& s, std::uint32_t index, const PlayDef& def, std::uint32_
     EmitterPool& pool = s.pool;
     SoundRecord& sound = s.sounds.records[index];
     const Row row = pool.add(index);
-    pool.birth[row] = s.births++;
+    pool.birth[row] = (role & kLayer) != 0 ? s.births - 1 : s.births++;  // layers vary together, and so stay in step
     pool.flags[row] = role | kFresh | kSnap | (sound.loop ? kLooping : 0U) | (sound.bus_paused ? kBusPaused : 0U) |
                       (def.position ? 0U : kNoPosition) | (def.relative ? kRelative : 0U) |
                       pick_variant(sound, scramble(draw(s, pool.birth[row]))) << kVariantShift;
@@ -117,6 +117,7 @@ Emitter start_group(SceneState& s, Sound handle, const SoundRecord& sound, const
         if (s.sounds.find(layers[layer]) == nullptr) continue;
         const Row part =
             add_row(s, std::uint32_t(layers[layer].id), def, kLayer | (swarm != kNone ? kSwarmVoice | kLooping : 0U));
+        s.buses.pause_changed = s.buses.pause_changed || s.pool.has(part, kBusPaused);  // the group may be paused too
         s.pool.group[part] = index, group.layer_slots[layer] = s.pool.slot[part];
     }
     return s.pool.handle(row);

@@ -133,6 +133,7 @@ struct OcclusionState {
     std::uint32_t ticket = 0, stale_ticket = 0;  // the current one, and the last from before a reset
     std::uint32_t round = 0;                     // counts shortlists
     bool in_use = false;                         // some page may be occluded
+    bool asking = false;                         // so an answer can still change this update
     bool snapped = false;                        // an answer has changed the ranking
     Shortlist shortlist;
     List<OcclusionQuery> queries;

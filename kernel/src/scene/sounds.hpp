@@ -65,6 +65,7 @@ struct SoundRecord {
     float pitch_variation = 0, gain_variation = 0;  // octaves, and powers of two
     bool loop = false, pan = true, bus_paused = false;
     bool plain = false;  // it is panned, and unfiltered while clear, so most of its voices can be planned the short way
+    bool follows_blocked = false;  // a blend with a layer whose gain does
     std::uint64_t cooldown_frames = 0;
     std::optional<std::uint64_t> last_start;
     std::uint32_t last_variant = 0;

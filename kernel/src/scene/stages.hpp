@@ -57,7 +57,8 @@ void duck_buses(SceneState& s, double dt) noexcept;
 void reserve_groups(SceneState& s);
 /// The place of a parameter among a blend's, or kNone.
 std::uint32_t parameter_index(const SoundRecord& blend, Parameter parameter) noexcept;
-void drive_layers(SceneState& s, double dt) noexcept;
+void drive_layers(SceneState& s, Group& group, double dt) noexcept;
+void drive_blends(SceneState& s, double dt) noexcept;
 
 // swarms.cpp
 void sum_swarms(SceneState& s, double dt) noexcept;

@@ -31,6 +31,7 @@ void steer_streams(SceneState& s) noexcept {
             continue;
         }
         planned.step = step_of(s, row), planned.start = s.pool.anchor[row];
+        planned.fading = s.pool.fade_length[row] != 0;
         stream.ring->set_looping(s.pool.has(row, kLooping));
         if (stream.seek_wanted) stream.ring->request_seek(std::uint64_t(s.pool.cursor[row]), planned);
         stream.seek_wanted = false;

@@ -82,10 +82,17 @@ SwarmSums sum_points(const SceneState& s, const Swarm& swarm, std::uint32_t soun
     for (Ear& ear : ears) ear.position[0] -= origin.x, ear.position[1] -= origin.y, ear.position[2] -= origin.z;
     const SoundRecord& record = s.sounds.records[sound];
     SwarmSums sums{};
-    s.kernels.swarm(
-        {swarm.x.data(), swarm.y.data(), swarm.z.data(), swarm.weight.data(), swarm.state.info.points, ears.data(),
-         s.listeners.count, &s.sounds.falloffs[sound].rolloff, &s.speakers.ring, record.pan ? record.focus : 0},
-        sums);
+    s.kernels.swarm({swarm.x.data(), swarm.y.data(), swarm.z.data(), swarm.weight.data(), swarm.state.info.points,
+                     ears.data(), s.listeners.count, &s.sounds.falloffs[sound].rolloff, &s.speakers.ring, record.focus},
+                    sums);
+    if (!record.pan) {
+        const std::uint32_t speakers = s.speakers.ring.count;
+        for (std::uint32_t place = 0; place < speakers; ++place) {
+            const float centre = s.speakers.routing[0][0][place];
+            sums.power[place] = sums.energy * (record.focus * centre * centre + (1 - record.focus) / float(speakers));
+        }
+        sums.direction[0] = sums.direction[1] = 0, sums.direction[2] = sums.energy;
+    }
     return sums;
 }
 

@@ -46,7 +46,7 @@ bool Scene::update(double dt) noexcept {
     end_drained_streams(s);
     end_finished(s, dt);
     sum_swarms(s, dt);
-    drive_layers(s, dt);
+    drive_blends(s, dt);
     measure_pages(s, 0, s.pool.pages());
     choose_voices(s);
     update_occlusion(s, occlusion_, dt);

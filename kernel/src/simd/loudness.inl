@@ -112,6 +112,16 @@ EARFUL_KERNEL void measure(const MeasureArgs& args, std::uint32_t first_page, st
             const Falloff& falloff = a.falloffs[a.page_sound[first + page]];
             const std::size_t row = std::size_t{first + page} * kLanes;
             float* const levels = out + std::size_t{page} * kLanes;
+            if (done + 2 * kRun <= pages) {  // the next run, which loads while the divider is busy
+                const std::size_t next = row + std::size_t{kRun} * kLanes;
+                const double* const axes[3] = {a.x, a.y, a.z};
+                EARFUL_UNROLL
+                for (const double* column : axes) {
+                    prefetch(reinterpret_cast<const float*>(column + next)),
+                        prefetch(reinterpret_cast<const float*>(column + next + 8));
+                }
+                prefetch(a.gain + next), prefetch(levels + std::size_t{kRun} * kLanes);
+            }
             Floats peak = all(0);
             const auto fill = [&](auto level_at) {
                 EARFUL_UNROLL

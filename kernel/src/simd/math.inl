@@ -63,6 +63,12 @@ inline Floats two_to_the(Floats x) {
                                                                         0.0001540353f);
 }
 
+/// For normal x above 0; relative error within 3e-7. It keeps the divider free, which a root and a division would not.
+inline Floats inverse_root(Floats x) {
+    const Floats guess = rough_inverse_root(x);
+    return guess * fma(x * guess, guess * all(-0.5f), all(1.5f));
+}
+
 struct Vectors {
     Floats x, y, z;
 };
@@ -84,6 +90,8 @@ inline bool within(const Value* values, std::size_t count, float bound, Load loa
     auto good = all(0) == all(0);
     std::size_t i = 0;
     for (; i + kLanes <= count; i += kLanes) {
+        // This is often the first touch of the game's array, and the hardware stops prefetching at each page's end.
+        prefetch(reinterpret_cast<const float*>(values + (i + 256 < count ? i + 256 : i)));
         EARFUL_UNROLL
         for (std::size_t j = 0; j < kLanes; j += kWidth) good = good & (abs(load_from(values + i + j)) <= all(bound));
     }

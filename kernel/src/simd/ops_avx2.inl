@@ -48,6 +48,9 @@ inline Floats select_by_sign(Floats sign, Floats negative, Floats positive) {
     return _mm256_blendv_ps(positive, negative, sign);
 }
 
+/// Good to 11 bits.
+inline Floats rough_inverse_root(Floats v) { return _mm256_rsqrt_ps(v); }
+
 inline float largest(Floats v) {
     const __m128 four = _mm_max_ps(_mm256_castps256_ps128(v), _mm256_extractf128_ps(v, 1));
     const __m128 two = _mm_max_ps(four, _mm_movehl_ps(four, four));

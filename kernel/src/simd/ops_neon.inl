@@ -28,5 +28,10 @@ inline Floats select_by_sign(Floats sign, Floats negative, Floats positive) {
     return vbslq_f32(vcltzq_s32(vreinterpretq_s32_f32(sign)), negative, positive);
 }
 
+inline Floats rough_inverse_root(Floats v) {
+    const float32x4_t guess = vrsqrteq_f32(v);  // only 8 bits
+    return vmulq_f32(guess, vrsqrtsq_f32(vmulq_f32(v, guess), guess));
+}
+
 inline float largest(Floats v) { return vmaxvq_f32(v); }
 inline void prefetch(const float* p) { __builtin_prefetch(p); }

@@ -34,6 +34,8 @@ inline Floats select_by_sign(Floats sign, Floats negative, Floats positive) {
     return _mm_xor_ps(positive, _mm_and_ps(mask, _mm_xor_ps(negative, positive)));
 }
 
+inline Floats rough_inverse_root(Floats v) { return _mm_rsqrt_ps(v); }
+
 inline float largest(Floats v) {
     const __m128 half = _mm_max_ps(v, _mm_movehl_ps(v, v));
     return _mm_cvtss_f32(_mm_max_ss(half, _mm_shuffle_ps(half, half, 1)));

@@ -11,7 +11,7 @@ namespace {
 
 template <class Value>
 bool within(const Value* values, std::size_t count, float bound) noexcept {
-    return std::all_of(values, values + count, [&](Value value) { return std::abs(value) <= bound; });
+    return std::all_of(values, values + count, [&](Value value) { return std::abs(float(value)) <= bound; });
 }
 
 /// Calls sample(the frame at the cursor, the cursor's fraction) for each output frame.

@@ -22,7 +22,8 @@ public:
           y_(args.y + first),
           z_(args.z + first),
           weight_(args.weight + first),
-          count_(args.count - first < kSwarmRun ? args.count - first : kSwarmRun) {}
+          count_(args.count - first < kSwarmRun ? args.count - first : kSwarmRun),
+          ahead_(args.count - first < 2 * kSwarmRun ? 0 : kSwarmRun) {}
 
     struct Lanes {
         Floats power[kChannels];
@@ -47,13 +48,14 @@ private:
         const std::size_t count = count_;
         for (std::size_t i = 0; i < count; i += kWidth) {
             const Vectors offset = minus(point(i), origin);
-            store(inverse + i, sqrt(dot(offset, offset)));
+            const Floats square = fma(offset.x, offset.x, fma(offset.y, offset.y, fma(offset.z, offset.z, all(kTiny))));
+            const Floats one_over = inverse_root(square);
+            store(inverse + i, one_over), store(energy + i, square * one_over);
         }
         with_attenuation(*a_.rolloff, [&](auto gain_at) {
             for (std::size_t i = 0; i < count; i += kWidth) {
-                const Floats distance = load(inverse + i), gain = gain_at(distance);
+                const Floats gain = gain_at(load(energy + i));  // which holds the distance until here
                 store(energy + i, gain * gain * load(weight_ + i));
-                store(inverse + i, all(1) / max(distance, all(1e-15f)));
             }
         });
     }
@@ -91,6 +93,9 @@ private:
     void add_stereo(std::uint32_t ear, Lanes& sums) {
         Floats power[2] = {sums.power[0], sums.power[1]};
         for (std::size_t i = 0, count = count_; i < count; i += kWidth) {
+            if (i % kLanes == 0)
+                prefetch(x_ + ahead_ + i), prefetch(y_ + ahead_ + i), prefetch(z_ + ahead_ + i),
+                    prefetch(weight_ + ahead_ + i);
             speaker_powers(*a_.ring, 2, load(side_ + i), all(0), [&](std::uint32_t place, Floats share) {
                 power[place] = fma(share, load(energy_[ear] + i), power[place]);
             });
@@ -111,7 +116,7 @@ private:
 
     const SwarmArgs a_;
     const float *const x_, *const y_, *const z_, *const weight_;
-    const std::uint32_t count_;
+    const std::uint32_t count_, ahead_;  // ahead: to the next run, which is prefetched
     alignas(64) float inverse_[limits::kListeners][kSwarmRun], energy_[limits::kListeners][kSwarmRun], side_[kSwarmRun];
 };
 
