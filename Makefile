@@ -39,7 +39,7 @@ test-python: system-test $(VENV)/earful.installed $(VENV)/test.txt
 lint: system-lint $(VENV)/build.txt $(VENV)/lint.txt
 	@clang-format --dry-run --Werror $(CXX_SOURCES)
 	$(VENV)/bin/ruff check
-	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/ruff format --check --exclude '*.md'
 	$(VENV)/bin/mypy --strict python/earful scripts bench
 	$(VENV)/bin/python scripts/check_excerpts.py
 	cmake --preset lint --log-level=WARNING -DPython_EXECUTABLE="$(abspath $(VENV))/bin/python" \
@@ -48,7 +48,7 @@ lint: system-lint $(VENV)/build.txt $(VENV)/lint.txt
 
 format: system-lint $(VENV)/lint.txt
 	@clang-format -i $(CXX_SOURCES)
-	$(VENV)/bin/ruff format
+	$(VENV)/bin/ruff format --exclude '*.md'
 
 bench: system-bench
 	cmake --preset bench $(CMAKE_ARGS)
