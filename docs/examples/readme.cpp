@@ -9,10 +9,10 @@ int main() {
     const auto torch = scene.add_sound({.clip = earful::load("torch.ogg"), .loop = true});
     const auto flame = scene.play(torch, {.position = earful::Position{-5, 0, -2}});
 
-    earful::Speakers speakers(engine,
-                              {.allow_silent = true});  // or engine.mixer().render(samples) in your own callback
-    for (double x = -5; x < 5; x += 0.1) {
-        scene.set_position(flame, {x, 0, -2});
+    // Or call engine.mixer().render(samples) from your own audio callback.
+    earful::Speakers speakers(engine, {.allow_silent = true});
+    for (int frame = 0; frame < 100; ++frame) {
+        scene.set_position(flame, {0.1 * frame - 5, 0, -2});
         scene.update(0.02);  // once a frame
         std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
