@@ -188,3 +188,14 @@ def test_a_fade_in_played_on_a_paused_bus_waits_for_the_resume(mono, kind):
     ticks(mono, 3)
     bus.resume()
     assert_close(advance(mono)[:, 0], np.minimum(1, np.arange(TICK) / 480), 1e-5)
+
+
+def test_a_layer_whose_bus_alone_was_paused_joins_a_fade_in_smoothly(mono):
+    bus = mono.scene.add_bus("world")
+    blend = mono.scene.add_blend([Layer(add_dc(mono.scene, bus=bus)), Layer(add_dc(mono.scene))])
+    bus.pause()
+    mono.scene.play(blend, fade_in=0.01)
+    before = ticks(mono, 2)
+    bus.resume()
+    assert_smooth(before, after := ticks(mono, 3))
+    assert_close(after[-1], 2)
