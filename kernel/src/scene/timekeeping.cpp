@@ -38,6 +38,8 @@ void halt(SceneState& s, Row row) {
     EmitterPool& pool = s.pool;
     settle(s, row);
     pool.flags[row] |= kHalted | kSilent;
+    // Its group's fade-in may go on without it, and then it must fade in by itself.
+    if (pool.has(row, kLayer) && pool.fade_length[s.owner(row)] != 0) pool.flags[row] &= ~kFresh;
     if (pool.fade_length[row] == 0) return;
     pool.fade_from[row] = pool.level(row).at(s.now());
     if (pool.fade_start[row] < s.now()) pool.fade_length[row] -= std::uint32_t(s.now() - pool.fade_start[row]);

@@ -84,10 +84,13 @@ void offer_rivals(SceneState& s) {
     const EmitterPool& pool = s.pool;
     const SoundRank* const ranks = s.sounds.ranks.data();
     const BusEffect* const buses = s.buses.effects.data();
+    const std::uint16_t* const page_sound = pool.page_sound.data();
+    const float* const page_peak = pool.page_peak.data();
     for (std::uint32_t page = 0, pages = pool.pages(); page < pages; ++page) {
-        const SoundRank& sound = ranks[pool.page_sound[page]];
+        const SoundRank& sound = ranks[page_sound[page]];
         const float mix_gain = sound.gain * buses[sound.bus].gain;
-        if (!may_beat(sound, page, pool.page_peak[page] * mix_gain, s.winners.floor()) || sound.crowded) continue;
+        if (!may_beat(sound, page, page_peak[page] * mix_gain, s.winners.floor()) || sound.crowded) [[likely]]
+            continue;
         pool.for_each_in_page(page, [&](Row row) {
             if (pool.seat[row] == kNoSeat) s.winners.offer(voice_key(s, sound, row, pool.loudness[row] * mix_gain));
         });

@@ -13,6 +13,15 @@ inline Floats all(float v) { return Floats::broadcast(v); }
 inline Floats clamp(Floats v, float low, float high) { return min(max(v, all(low)), all(high)); }
 inline auto has_any(Ints flags, std::uint32_t bits) { return to_float(flags & Ints(std::int32_t(bits))) != all(0); }
 
+constexpr std::size_t kAbreast = kLanes / kWidth;
+
+/// Takes one step of several chains at once, so that a CPU with a short look-ahead need not find the overlap itself.
+template <std::size_t Chains = kAbreast, class Step>
+inline void abreast(Step step) {
+    EARFUL_UNROLL
+    for (std::size_t j = 0; j < Chains; ++j) step(j);
+}
+
 inline float total(Floats v) {
     float lanes[kWidth], sum = 0;
     store(lanes, v);
@@ -61,12 +70,6 @@ inline Floats two_to_the(Floats x) {
     return as_floats((as_ints(rounded) + Ints(127)) << 23) * polynomial(rest, 1.0f, 0.6931471806f, 0.2402265070f,
                                                                         0.0555041087f, 0.0096181291f, 0.0013333558f,
                                                                         0.0001540353f);
-}
-
-/// For normal x above 0; relative error within 3e-7. It keeps the divider free, which a root and a division would not.
-inline Floats inverse_root(Floats x) {
-    const Floats guess = rough_inverse_root(x);
-    return guess * fma(x * guess, guess * all(-0.5f), all(1.5f));
 }
 
 struct Vectors {

@@ -1,5 +1,18 @@
 // The pan law, across voices.
 
+/// The power of the stereo side that is away from the source: sin^2((1 - |side|) pi / 4), within 2e-7 of itself.
+/// That side is the one computed, since it needs the relative precision.
+template <std::size_t Chains>
+inline void quiet_powers(const Floats* side, Floats* power) {
+    Floats u[Chains];
+    abreast<Chains>([&](std::size_t j) { u[j] = all(1) - abs(side[j]); });
+    abreast<Chains>([&](std::size_t j) { u[j] *= u[j]; });
+    abreast<Chains>([&](std::size_t j) { power[j] = fma(u[j], all(-0.000435066f), all(0.010416510f)); });
+    abreast<Chains>([&](std::size_t j) { power[j] = fma(power[j], u[j], all(-0.126831718f)); });
+    abreast<Chains>([&](std::size_t j) { power[j] = fma(power[j], u[j], all(0.616850180f)); });
+    abreast<Chains>([&](std::size_t j) { power[j] *= u[j]; });
+}
+
 /// Calls take(place, power) for each speaker. `side` and `ahead` are the source's offset over max(distance, r), times
 /// the focus: what they lack of unit length is shared among all the speakers.
 template <class Take>
@@ -7,9 +20,9 @@ inline void speaker_powers(const SpeakerRing& ring, std::uint32_t speakers, Floa
     if (speakers == 1) {
         take(0U, all(1));
     } else if (speakers == 2) {
-        // The quieter side is computed, since it needs the relative precision.
-        const Floats quiet = quarter_sine(max(fnma(abs(side), all(0.5f), all(0.5f)), all(0)));
-        const Floats low = quiet * quiet, high = all(1) - low;
+        Floats quiet;
+        quiet_powers<1>(&side, &quiet);
+        const Floats low = select(side == all(0), all(0.5f), quiet), high = all(1) - low;  // the centre is exactly even
         take(0U, select_by_sign(side, high, low));
         take(1U, select_by_sign(side, low, high));
     } else {

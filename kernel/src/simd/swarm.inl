@@ -43,19 +43,56 @@ private:
     [[nodiscard]] Vectors point(std::size_t i) const { return {load(x_ + i), load(y_ + i), load(z_ + i)}; }
 
     void hear(std::uint32_t ear) {
-        const Vectors origin = position_of(a_.ears[ear]);
-        float *const inverse = inverse_[ear], *const energy = energy_[ear];
+        const Ear& e = a_.ears[ear];
+        const Vectors origin = position_of(e),
+                      right{all(e.right[0] * a_.focus), all(e.right[1] * a_.focus), all(e.right[2] * a_.focus)};
+        float *const inverse = inverse_[ear], *const energy = energy_[ear], *const side = side_[ear];
+        const float *const x = x_, *const y = y_, *const z = z_, *const weight = weight_;
         const std::size_t count = count_;
-        for (std::size_t i = 0; i < count; i += kWidth) {
-            const Vectors offset = minus(point(i), origin);
-            const Floats square = fma(offset.x, offset.x, fma(offset.y, offset.y, fma(offset.z, offset.z, all(kTiny))));
-            const Floats one_over = inverse_root(square);
-            store(inverse + i, one_over), store(energy + i, square * one_over);
+        for (std::size_t i = 0; i < count; i += kLanes) {
+            Vectors offset[kAbreast];
+            Floats square[kAbreast], across[kAbreast];
+            abreast([&](std::size_t j) {
+                const std::size_t at = i + j * kWidth;
+                offset[j] = minus({load(x + at), load(y + at), load(z + at)}, origin);
+            });
+            abreast([&](std::size_t j) {
+                square[j] = fma(offset[j].x, offset[j].x, all(kTiny)), across[j] = offset[j].x * right.x;
+            });
+            abreast([&](std::size_t j) {
+                square[j] = fma(offset[j].y, offset[j].y, square[j]), across[j] = fma(offset[j].y, right.y, across[j]);
+            });
+            abreast([&](std::size_t j) {
+                square[j] = fma(offset[j].z, offset[j].z, square[j]), across[j] = fma(offset[j].z, right.z, across[j]);
+            });
+            abreast([&](std::size_t j) {
+                store(energy + i + j * kWidth, square[j]), store(side + i + j * kWidth, across[j]);
+            });
         }
+        // A step of Newton's method gives the distance and its inverse within 3e-7, and keeps the divider free.
+        for (std::size_t i = 0; i < count; i += kLanes) {
+            Floats guess[kAbreast], fix[kAbreast], root[kAbreast];
+            abreast([&](std::size_t j) { guess[j] = rough_inverse_root(load(energy + i + j * kWidth)); });
+            abreast([&](std::size_t j) {
+                root[j] = guess[j] * load(energy + i + j * kWidth), fix[j] = guess[j] * all(-0.5f);
+            });
+            abreast([&](std::size_t j) { fix[j] = fma(root[j], fix[j], all(1.5f)); });
+            abreast([&](std::size_t j) {
+                store(inverse + i + j * kWidth, guess[j] * fix[j]), store(energy + i + j * kWidth, root[j] * fix[j]);
+            });
+        }
+        const Floats nearest = all(1 / a_.rolloff->min_distance);
         with_attenuation(*a_.rolloff, [&](auto gain_at) {
-            for (std::size_t i = 0; i < count; i += kWidth) {
-                const Floats gain = gain_at(load(energy + i));  // which holds the distance until here
-                store(energy + i, gain * gain * load(weight_ + i));
+            for (std::size_t i = 0; i < count; i += kLanes) {
+                Floats gain[kAbreast];
+                abreast([&](std::size_t j) { gain[j] = gain_at(load(energy + i + j * kWidth)); });
+                abreast([&](std::size_t j) {
+                    const std::size_t at = i + j * kWidth;
+                    store(side + at, load(side + at) * min(load(inverse + at), nearest));
+                });
+                abreast([&](std::size_t j) {
+                    store(energy + i + j * kWidth, gain[j] * (gain[j] * load(weight + i + j * kWidth)));
+                });
             }
         });
     }
@@ -72,35 +109,36 @@ private:
         }
     }
 
-    /// Also leaves each point's pan position for the next pass.
     void add_places(std::uint32_t ear, Lanes& sums) {
         const Ear& e = a_.ears[ear];
-        const Vectors origin = position_of(e),
-                      right{all(e.right[0] * a_.focus), all(e.right[1] * a_.focus), all(e.right[2] * a_.focus)};
-        const Floats nearest = all(1 / a_.rolloff->min_distance);
+        const Vectors origin = position_of(e);
         Vectors position = sums.position, direction{all(0), all(0), all(0)};
         for (std::size_t i = 0, count = count_; i < count; i += kWidth) {
-            const Floats energy = load(energy_[ear] + i), inverse = load(inverse_[ear] + i);
+            const Floats energy = load(energy_[ear] + i);
             add_scaled(position, point(i), energy);
-            const Vectors offset = minus(point(i), origin);
-            add_scaled(direction, offset, energy * inverse);
-            store(side_ + i, dot(offset, right) * min(inverse, nearest));
+            add_scaled(direction, minus(point(i), origin), energy * load(inverse_[ear] + i));
         }
         sums.position = position;
         add_scaled(sums.direction, {dot(direction, e.right), dot(direction, e.up), dot(direction, e.forward)}, all(1));
     }
 
     void add_stereo(std::uint32_t ear, Lanes& sums) {
-        Floats power[2] = {sums.power[0], sums.power[1]};
-        for (std::size_t i = 0, count = count_; i < count; i += kWidth) {
-            if (i % kLanes == 0)
-                prefetch(x_ + ahead_ + i), prefetch(y_ + ahead_ + i), prefetch(z_ + ahead_ + i),
-                    prefetch(weight_ + ahead_ + i);
-            speaker_powers(*a_.ring, 2, load(side_ + i), all(0), [&](std::uint32_t place, Floats share) {
-                power[place] = fma(share, load(energy_[ear] + i), power[place]);
+        Floats left[kAbreast], right[kAbreast];
+        abreast([&](std::size_t j) { left[j] = right[j] = all(0); });
+        const float* const energy = energy_[ear];
+        for (std::size_t i = 0, count = count_; i < count; i += kLanes) {
+            prefetch(x_ + ahead_ + i), prefetch(y_ + ahead_ + i), prefetch(z_ + ahead_ + i),
+                prefetch(weight_ + ahead_ + i);
+            Floats side[kAbreast], quiet[kAbreast];
+            abreast([&](std::size_t j) { side[j] = load(side_[ear] + i + j * kWidth); });
+            quiet_powers<kAbreast>(side, quiet);
+            abreast([&](std::size_t j) { quiet[j] *= load(energy + i + j * kWidth); });
+            abreast([&](std::size_t j) {
+                const Floats loud = load(energy + i + j * kWidth) - quiet[j];
+                left[j] += select_by_sign(side[j], loud, quiet[j]), right[j] += select_by_sign(side[j], quiet[j], loud);
             });
         }
-        sums.power[0] = power[0], sums.power[1] = power[1];
+        abreast([&](std::size_t j) { sums.power[0] += left[j], sums.power[1] += right[j]; });
     }
 
     void add_surround(std::uint32_t ear, Lanes& sums) {
@@ -108,16 +146,19 @@ private:
         for (std::size_t i = 0; i < count_; i += kWidth) {
             const Floats scale = min(load(inverse_[ear] + i), all(1 / a_.rolloff->min_distance)) * all(a_.focus);
             const Floats ahead = dot(minus(point(i), origin), a_.ears[ear].forward) * scale;
-            speaker_powers(*a_.ring, a_.ring->count, load(side_ + i), ahead, [&](std::uint32_t place, Floats share) {
-                sums.power[place] = fma(share, load(energy_[ear] + i), sums.power[place]);
-            });
+            speaker_powers(*a_.ring, a_.ring->count, load(side_[ear] + i), ahead,
+                           [&](std::uint32_t place, Floats share) {
+                               sums.power[place] = fma(share, load(energy_[ear] + i), sums.power[place]);
+                           });
         }
     }
 
     const SwarmArgs a_;
     const float *const x_, *const y_, *const z_, *const weight_;
     const std::uint32_t count_, ahead_;  // ahead: to the next run, which is prefetched
-    alignas(64) float inverse_[limits::kListeners][kSwarmRun], energy_[limits::kListeners][kSwarmRun], side_[kSwarmRun];
+    // By listener. On its way to the energy, that row holds the squared distance and then the distance.
+    alignas(64) float inverse_[limits::kListeners][kSwarmRun], energy_[limits::kListeners][kSwarmRun],
+        side_[limits::kListeners][kSwarmRun];
 };
 
 inline void add_total(double* sum, const Vectors& v) {
