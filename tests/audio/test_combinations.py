@@ -199,3 +199,17 @@ def test_a_layer_whose_bus_alone_was_paused_joins_a_fade_in_smoothly(mono):
     bus.resume()
     assert_smooth(before, after := ticks(mono, 3))
     assert_close(after[-1], 2)
+
+
+def test_layers_on_two_paused_buses_may_resume_one_after_the_other(mono):
+    buses = [mono.scene.add_bus(name) for name in ("first", "second")]
+    blend = mono.scene.add_blend([Layer(add_dc(mono.scene, bus=bus)) for bus in buses])
+    for bus in buses:
+        bus.pause()
+    mono.scene.play(blend, fade_in=0.01)
+    ticks(mono, 2)
+    buses[0].resume()
+    assert_close((first := ticks(mono, 2))[:, 0], np.minimum(1, np.arange(2 * TICK) / 480), 1e-5)
+    buses[1].resume()
+    assert_smooth(first, after := ticks(mono, 3))
+    assert_close(after[-1], 2)

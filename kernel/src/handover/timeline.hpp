@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 
 namespace earful::detail {
@@ -101,7 +102,7 @@ struct Pace {
     }
     [[nodiscard]] std::uint32_t fade_blocks() const noexcept { return glide_blocks(0); }
     [[nodiscard]] std::uint64_t frames(double seconds) const noexcept {
-        return std::uint64_t(seconds * sample_rate + 0.5);
+        return std::uint64_t(std::llround(seconds * sample_rate));
     }
 };
 

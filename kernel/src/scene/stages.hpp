@@ -22,6 +22,7 @@ void remove_ended(SceneState& s, std::size_t first) noexcept;
 const Clip* clip_of(const SceneState& s, Row row) noexcept;
 /// Without Doppler.
 Cursor step_of(const SceneState& s, Row row) noexcept;
+// NOLINTNEXTLINE(bugprone-incorrect-roundings): the ratio is positive, and llround would be a call for each voice
 inline Cursor to_step(double ratio) noexcept { return Cursor(std::min(ratio, limits::kMaxStep) * 0x1p32 + 0.5); }
 
 // playback.cpp

@@ -38,8 +38,6 @@ void halt(SceneState& s, Row row) {
     EmitterPool& pool = s.pool;
     settle(s, row);
     pool.flags[row] |= kHalted | kSilent;
-    // Its group's fade-in may go on without it, and then it must fade in by itself.
-    if (pool.has(row, kLayer) && pool.fade_length[s.owner(row)] != 0) pool.flags[row] &= ~kFresh;
     if (pool.fade_length[row] == 0) return;
     pool.fade_from[row] = pool.level(row).at(s.now());
     if (pool.fade_start[row] < s.now()) pool.fade_length[row] -= std::uint32_t(s.now() - pool.fade_start[row]);
@@ -51,6 +49,13 @@ void carry_on(SceneState& s, Row row) {
     pool.flags[row] &= ~(kHalted | kSilent);
     if (pool.anchor[row] <= s.now() || pool.anchor[row] >= kPending) pool.anchor[row] = s.next_adoption();
     if (pool.fade_length[row] != 0) pool.fade_start[row] = pool.anchor[row];
+}
+
+/// A layer that is paused while its group's fade goes on will have to fade in by itself.
+void leave_paused_layers_behind(SceneState& s, Row group) {
+    s.for_each_part(group, [&](Row part) {
+        if (s.pool.has(part, kBusPaused)) s.pool.flags[part] &= ~kFresh;
+    });
 }
 
 /// A pending moment needs a look at every update.
@@ -85,7 +90,10 @@ std::optional<std::uint64_t> review(SceneState& s, Row row, std::uint64_t look_a
     if (paused != pool.has(row, kHalted)) paused ? halt(s, row) : carry_on(s, row);
     std::uint64_t due = due_after(pool.stop_start[row], pool.stop_length[row]);
     if (paused) return due;
-    if (pool.fade_length[row] != 0) due = std::min(due, due_after(pool.fade_start[row], pool.fade_length[row]));
+    if (pool.fade_length[row] != 0) {
+        due = std::min(due, due_after(pool.fade_start[row], pool.fade_length[row]));
+        if (pool.has(row, kGroup)) leave_paused_layers_behind(s, row);
+    }
 
     const Moment anchor = pool.anchor[row];
     const bool waiting = anchor < kPending && anchor > now + look_ahead;
