@@ -95,8 +95,11 @@ def test_a_pause_holds_the_clock_and_neither_it_nor_closing_clicks(server):
 def test_a_stall_counts_as_an_underrun_and_not_as_a_loss(server):
     script = """
 import earful, os, signal, time
-speakers = earful.Speakers(earful.Engine(), latency=0.2)
-time.sleep(0.3)
+engine = earful.Engine()
+speakers = earful.Speakers(engine, latency=0.2)
+while engine.scene.clock < 48000:
+    time.sleep(0.01)
+    engine.scene.update(0.01)
 before = speakers.underruns
 os.kill(os.getpid(), signal.SIGSTOP)
 states = {time.sleep(0.002) or speakers.state for _ in range(200)}

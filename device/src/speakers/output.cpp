@@ -17,6 +17,8 @@ using namespace std::chrono_literals;
 constexpr auto kFadeTimeout = 500ms;
 constexpr auto kCloseTimeout = 300ms;
 
+constexpr auto kLatenessSlack = 50ms;  // a sound server may queue more than PortAudio knows of
+
 // ALSA has the back pair before the centre and the LFE.
 void to_alsa_order(std::span<float> interleaved, std::size_t channels) noexcept {
     for (std::size_t at = 0; at < interleaved.size(); at += channels) {
@@ -38,9 +40,19 @@ struct Output::Shared {
         auto& self = *static_cast<Shared*>(user);
         if (self.alsa && self.callbacks == 0) hush_alsa_on_this_thread();
         self.render({static_cast<float*>(output), frames * self.request.channels});
-        if ((flags & paOutputUnderflow) != 0) ++self.underruns;
+        self.watch_for_underrun(frames, (flags & paOutputUnderflow) != 0);
         ++self.callbacks;
         return paContinue;
+    }
+
+    // PortAudio misses some: ALSA's PulseAudio plugin forgets an underrun if a write comes before the news of it. So a
+    // wait far longer than the queue lasts counts too, once the device has started to take what is queued.
+    void watch_for_underrun(unsigned long frames, bool flagged) noexcept {
+        const auto now = Clock::now();
+        const double seconds = static_cast<double>(frames) / request.sample_rate, queue = latency + seconds;
+        const bool late = seconds_written > 2 * queue && now - last_callback > 2s * queue + kLatenessSlack;
+        if (late || (flagged && !was_late)) ++underruns;
+        last_callback = now, was_late = late, seconds_written += seconds;
     }
 
     void render(std::span<float> interleaved) noexcept {
@@ -73,8 +85,8 @@ struct Output::Shared {
                                 paNoFlag, callback, this));
             check(
                 Pa_SetStreamFinishedCallback(stream, [](void* user) { static_cast<Shared*>(user)->finished = true; }));
-            check(Pa_StartStream(stream));
             latency = Pa_GetStreamInfo(stream)->outputLatency;
+            check(Pa_StartStream(stream));
         } catch (...) {
             release();
             throw;
@@ -127,7 +139,11 @@ struct Output::Shared {
     std::atomic<Gate> gate = Gate::shut;
     std::atomic<bool> leaving = false, finished = false;
     std::atomic<std::uint64_t> callbacks = 0, underruns = 0, frames_since_fade = 0;
-    bool faded = false;  // the callback's own
+
+    // The callback's own.
+    Clock::time_point last_callback;
+    double seconds_written = 0;
+    bool faded = false, was_late = false;
 
     std::mutex mutex;  // for the rest; never taken by the callback
     std::condition_variable changed;
