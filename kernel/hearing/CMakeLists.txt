@@ -13,7 +13,8 @@ earful_library(hearing include
   src/obstacles.cpp
   src/region.cpp
   src/ripple.cpp
-  src/shape.cpp)
+  src/shape.cpp
+  src/waiting.cpp)
 # Boost is header-only and in no public header, so users of the installed library do not need it.
 target_link_libraries(earful_hearing PUBLIC earful::kernel PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 target_compile_definitions(earful_hearing PRIVATE BOOST_ALLOW_DEPRECATED_HEADERS)

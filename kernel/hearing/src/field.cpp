@@ -1,5 +1,7 @@
 #include "field.hpp"
 
+#include <utility>
+
 namespace earful::hearing::detail {
 namespace {
 
@@ -7,9 +9,6 @@ namespace {
 constexpr double kDetourSlack = 500 * kSkin;
 // A corner buried in another wall would be tried from every relay. Finding out costs a few tries, so it waits.
 constexpr std::uint32_t kMissesBeforeBurialCheck = 4;
-constexpr std::uint32_t kNotWaiting = ~std::uint32_t{0};
-
-constexpr auto kCheaperOnTop = [](const auto& a, const auto& b) { return a.cost > b.cost; };
 
 // A shortest path only grazes a corner: both edges lie to one side of it.
 bool grazes(Point heading, const Corner& corner) noexcept {
@@ -32,7 +31,6 @@ bool Field::spread(const LevelState& level, Point origin, double radius, Mode mo
     cost_bound_ = mode == Mode::path ? radius + kDetourSlack : kNever;
     relays_.clear();
     candidates_.clear();
-    waiting_.clear();
     offers_.clear();
 
     const Box range = Box::round(origin, radius + kDetourSlack + kMargin);
@@ -47,23 +45,17 @@ bool Field::spread(const LevelState& level, Point origin, double radius, Mode mo
     obstacles_.drop_doors_under(*start);
 
     candidates_.reserve(4 * found_.size());
-    waiting_.reserve(4 * found_.size());
+    waiting_.reset(range, 4 * found_.size());
     for (const auto& wall : obstacles_.walls()) list_corners(*wall);
     for (const ClosedDoor& door : obstacles_.doors()) list_corners(*door.shape);
     if (candidates_.size() > limits::kCornersInRange) return false;
 
     relays_.reserve(candidates_.size() + 1);  // all that there can be, so pointers to them hold
     offers_.reserve(candidates_.size());
-    shadowed_.resize(candidates_.size());
     relays_.push_back(
         {.bend = *start, .shadow = {}, .cost = 0, .given = origin, .length = 0, .loss = 0, .before = nullptr});
     make_offers(relays_.back());
-    while (!offers_.empty()) {
-        std::ranges::pop_heap(offers_, kCheaperOnTop);
-        Candidate& cheapest = candidates_[offers_.back().candidate];
-        offers_.pop_back();
-        if (cheapest.slot != kNotWaiting) settle(cheapest);
-    }
+    while (!offers_.empty()) settle(take_cheapest());
     return true;
 }
 
@@ -71,43 +63,50 @@ void Field::list_corners(const Shape& shape) {
     for (const Corner& corner : shape.corners) {
         if (candidates_.size() > limits::kCornersInRange) return;
         if (squared(corner.given - origin_) >= radius_ * radius_) continue;
-        const auto index = static_cast<std::uint32_t>(candidates_.size());
-        candidates_.push_back({.corner = &corner, .cost = cost_bound_, .before = nullptr, .slot = index, .misses = 0});
-        waiting_.push_back({corner.bend, index});
+        candidates_.push_back({.corner = &corner, .cost = cost_bound_, .before = nullptr, .misses = 0});
+        waiting_.add(corner, cost_bound_);
     }
 }
 
 void Field::make_offers(const Relay& relay) {
-    // Few corners are in the shadow, and no branch predictor can tell which, so this loop has no branch.
-    const Point apex = relay.bend;
-    const Wedge shadow = relay.shadow;
-    std::size_t count = 0;
-    for (const Waiting& waiting : waiting_) {
-        shadowed_[count] = waiting.candidate;
-        count += static_cast<std::size_t>(shadow.holds(waiting.bend - apex));
-    }
-    for (std::size_t i = 0; i < count; ++i) offer(relay, shadowed_[i]);
+    for (const std::uint32_t index : waiting_.worth_trying(relay.bend, relay.shadow, relay.cost)) offer(relay, index);
 }
 
 void Field::offer(const Relay& relay, std::uint32_t index) {
     Candidate& candidate = candidates_[index];
     const Point bend = candidate.corner->bend;
     const Point heading = bend - relay.bend;
-    if (!grazes(heading, *candidate.corner) || squared(heading) < kRounding * kRounding) return;
+    if (!relay.shadow.holds(heading) || !grazes(heading, *candidate.corner) || squared(heading) < kRounding * kRounding)
+        return;
     const double cost = cost_via(relay, bend, candidate.cost);
     if (cost < candidate.cost) {
+        if (candidate.before == nullptr) offers_.push_back(index);
         candidate.cost = cost;
         candidate.before = &relay;
-        offers_.push_back({cost, index});
-        std::ranges::push_heap(offers_, kCheaperOnTop);
+        waiting_.set_cost(index, cost);
     } else if (candidate.before == nullptr && ++candidate.misses == kMissesBeforeBurialCheck &&
                obstacles_.in_wall(bend)) {
-        stop_waiting(candidate);
+        waiting_.remove(index);
     }
 }
 
-void Field::settle(Candidate& candidate) {
-    stop_waiting(candidate);
+// Each relay scans every waiting corner anyway, and a heap would spend longer on mispredicted branches.
+std::uint32_t Field::take_cheapest() noexcept {
+    std::size_t cheapest = 0;
+    double least = kNever;
+    for (std::size_t i = 0; i < offers_.size(); ++i) {
+        const double cost = candidates_[offers_[i]].cost;
+        cheapest += (i - cheapest) & -static_cast<std::size_t>(cost < least);
+        least = std::min(least, cost);
+    }
+    const std::uint32_t index = std::exchange(offers_[cheapest], offers_.back());
+    offers_.pop_back();
+    return index;
+}
+
+void Field::settle(std::uint32_t index) {
+    waiting_.remove(index);
+    const Candidate& candidate = candidates_[index];
     const Corner& corner = *candidate.corner;
     const Relay& before = *candidate.before;
     relays_.push_back({.bend = corner.bend,
@@ -118,13 +117,6 @@ void Field::settle(Candidate& candidate) {
                        .loss = before.loss + obstacles_.door_loss({before.bend, corner.bend}),
                        .before = &before});
     make_offers(relays_.back());
-}
-
-void Field::stop_waiting(Candidate& candidate) noexcept {
-    waiting_[candidate.slot] = waiting_.back();
-    candidates_[waiting_.back().candidate].slot = candidate.slot;
-    waiting_.pop_back();
-    candidate.slot = kNotWaiting;
 }
 
 double Field::cost_via(const Relay& relay, Point spot, double bound, double spared) const noexcept {

@@ -8,19 +8,9 @@
 #include <vector>
 
 #include "obstacles.hpp"
+#include "waiting.hpp"
 
 namespace earful::hearing::detail {
-
-/// The directions anticlockwise from `first` to `last`, under half a turn. With both zero, every direction.
-struct Wedge {
-    Point first, last;
-
-    /// Not negative if the wedge holds this offset from its apex.
-    [[nodiscard]] double depth(Point offset) const noexcept {
-        return std::min(cross(first, offset), cross(offset, last)) + kRounding;
-    }
-    [[nodiscard]] bool holds(Point offset) const noexcept { return depth(offset) >= 0; }
-};
 
 /// The origin, or a corner that the sound reaches and goes on from.
 struct Relay {
@@ -66,23 +56,14 @@ private:
         const Corner* corner;
         double cost;  // the best so far, by way of `before`
         const Relay* before;
-        std::uint32_t slot;  // in `waiting_`
         std::uint32_t misses;
-    };
-    struct Waiting {
-        Point bend;
-        std::uint32_t candidate;
-    };
-    struct Offer {
-        double cost;
-        std::uint32_t candidate;
     };
 
     void list_corners(const Shape& shape);
     void make_offers(const Relay& relay);
     void offer(const Relay& relay, std::uint32_t index);
-    void settle(Candidate& candidate);
-    void stop_waiting(Candidate& candidate) noexcept;
+    std::uint32_t take_cheapest() noexcept;
+    void settle(std::uint32_t index);
 
     Point origin_;
     double radius_ = 0;
@@ -93,9 +74,8 @@ private:
 
     std::vector<const Entry*> found_;
     std::vector<Candidate> candidates_;
-    std::vector<Waiting> waiting_;  // the candidates not yet settled, packed for the scan that each relay makes
-    std::vector<std::uint32_t> shadowed_;
-    std::vector<Offer> offers_;  // a heap, cheapest on top
+    Waiting waiting_;
+    std::vector<std::uint32_t> offers_;  // the waiting candidates that have been reached
 };
 
 }  // namespace earful::hearing::detail

@@ -70,6 +70,16 @@ inline std::optional<double> crossing(const Segment& a, const Segment& b) noexce
     return before / (before - cross(b.end - b.start, a.end - b.start));
 }
 
+/// The directions anticlockwise from `first` to `last`, under half a turn. With both zero, every direction.
+struct Wedge {
+    Point first, last;
+
+    /// The offset is from its apex.
+    [[nodiscard]] bool holds(Point offset) const noexcept {
+        return std::min(cross(first, offset), cross(offset, last)) >= -kRounding;
+    }
+};
+
 struct Box {
     Point low, high;
 

@@ -1,16 +1,9 @@
 #include "obstacles.hpp"
 
-#include <bit>
-
 namespace earful::hearing::detail {
 namespace {
 
-constexpr double kFloatSlack = 1e-6;  // of the range's width: several times what float rounding can move a box
-constexpr int kMostNudges = 8;        // a corner of a room takes two; between two walls that touch they never end
-
-constexpr std::array<unsigned, 8> kLaneBits{1, 2, 4, 8, 16, 32, 64, 128};
-
-constexpr unsigned mask(bool condition) noexcept { return condition ? ~0U : 0U; }
+constexpr int kMostNudges = 8;  // a corner of a room takes two; between two walls that touch they never end
 
 // The move that takes a point off the face that it is on; nothing if it is on none.
 std::optional<Point> nudge_off(const Polygon& ring, Point point) noexcept {
@@ -69,7 +62,7 @@ void Obstacles::gather(std::span<const Entry* const> entries, const Box& range) 
 void Obstacles::add_stretch(const Stretch& stretch, const Box& range) {
     if (!stretch.bounds.meets(range)) return;
     const std::size_t lane = stretches_.size() % kLanes;
-    if (lane == 0) lanes_.emplace_back().half_width.fill(-std::numeric_limits<float>::max());  // spare lanes miss
+    if (lane == 0) lanes_.emplace_back();
     stretches_.push_back(&stretch);
 
     const Box seen = Box{range.nearest(stretch.bounds.low), range.nearest(stretch.bounds.high)}.grown(
@@ -118,27 +111,17 @@ bool Obstacles::in_view(const Segment& sight) const noexcept {
     const float span_x = std::abs(half_x);
     const float span_y = std::abs(half_y);
 
-    for (std::size_t group = 0; group < lanes_.size(); ++group) {
-        // A segment misses a box if they lie apart along x, along y or across the segment.
+    // A segment misses a box if they lie apart along x, along y or across the segment.
+    const auto near = [&](std::size_t group, std::size_t i) {
         const Lanes& boxes = lanes_[group];
-        unsigned near = 0;
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC unroll 1  // GCC would unroll the loop first, and then fail to vectorise it
-#endif
-        for (std::size_t i = 0; i < kLanes; ++i) {
-            const float dx = boxes.x[i] - x;
-            const float dy = boxes.y[i] - y;
-            const float breadth = boxes.half_width[i] * span_y + boxes.half_height[i] * span_x;
-            near |= kLaneBits[i] & mask(std::abs(dx) <= boxes.half_width[i] + span_x) &
-                    mask(std::abs(dy) <= boxes.half_height[i] + span_y) &
-                    mask(std::abs(dx * half_y - dy * half_x) <= breadth);
-        }
-        for (; near != 0; near &= near - 1) {
-            if (blocks(*stretches_[group * kLanes + static_cast<std::size_t>(std::countr_zero(near))], sight))
-                return false;
-        }
-    }
-    return true;
+        const float dx = boxes.x[i] - x;
+        const float dy = boxes.y[i] - y;
+        const float breadth = boxes.half_width[i] * span_y + boxes.half_height[i] * span_x;
+        return mask(std::abs(dx) <= boxes.half_width[i] + span_x) &
+               mask(std::abs(dy) <= boxes.half_height[i] + span_y) &
+               mask(std::abs(dx * half_y - dy * half_x) <= breadth);
+    };
+    return for_each_passing(stretches_.size(), near, [&](std::size_t i) { return !blocks(*stretches_[i], sight); });
 }
 
 double Obstacles::door_loss(const Segment& sight, double spared) const noexcept {

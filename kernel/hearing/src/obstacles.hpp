@@ -1,13 +1,13 @@
 // The walls and closed doors near one sound, laid out for many tests of a line of sight.
 #pragma once
 
-#include <array>
 #include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "index.hpp"
+#include "lanes.hpp"
 
 namespace earful::hearing::detail {
 
@@ -37,11 +37,9 @@ public:
     [[nodiscard]] std::span<const ClosedDoor> doors() const noexcept { return doors_; }
 
 private:
-    static constexpr std::size_t kLanes = 8;
-
-    // The stretches' bounds as columns of floats, measured from `centre_`, so that the compiler tests several at once.
+    // The stretches' bounds, measured from `centre_`.
     struct Lanes {
-        std::array<float, kLanes> x, y, half_width, half_height;
+        Floats x, y, half_width, half_height;
     };
 
     void add_stretch(const Stretch& stretch, const Box& range);

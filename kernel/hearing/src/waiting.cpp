@@ -38,7 +38,6 @@ void Waiting::remove(std::uint32_t corner) noexcept {
         to.columns[column][slot % kLanes] = from.columns[column][last % kLanes];
     to.corner[slot % kLanes] = from.corner[last % kLanes];
     slots_[to.corner[slot % kLanes]] = static_cast<std::uint32_t>(slot);
-    slots_[corner] = kRemoved;
 }
 
 std::span<const std::uint32_t> Waiting::worth_trying(Point apex, const Wedge& wedge, double cost) noexcept {

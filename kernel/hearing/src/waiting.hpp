@@ -18,15 +18,12 @@ public:
     void add(const Corner& corner, double cost);
     void set_cost(std::uint32_t corner, double cost) noexcept;
     void remove(std::uint32_t corner) noexcept;
-    [[nodiscard]] bool holds(std::uint32_t corner) const noexcept { return slots_[corner] != kRemoved; }
 
     /// Every corner in the wedge that a line from the apex would graze and reach for less than its cost, and a few that
     /// only nearly are. Valid until the next `add` or scan.
     [[nodiscard]] std::span<const std::uint32_t> worth_trying(Point apex, const Wedge& wedge, double cost) noexcept;
 
 private:
-    static constexpr std::uint32_t kRemoved = ~std::uint32_t{0};
-
     enum Column : std::uint8_t { kX, kY, kPreviousX, kPreviousY, kNextX, kNextY, kCost, kColumns };
     struct Lanes {
         std::array<Floats, kColumns> columns;
