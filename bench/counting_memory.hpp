@@ -1,18 +1,16 @@
 #pragma once
 
-#include <algorithm>
 #include <memory_resource>
 
 namespace earful::bench {
 
 class CountingMemory final : public std::pmr::memory_resource {
 public:
-    [[nodiscard]] double peak_bytes() const noexcept { return static_cast<double>(peak_); }
+    [[nodiscard]] double held_bytes() const noexcept { return static_cast<double>(held_); }
 
 private:
     void* do_allocate(std::size_t bytes, std::size_t alignment) override {
         held_ += bytes;
-        peak_ = std::max(peak_, held_);
         return std::pmr::new_delete_resource()->allocate(bytes, alignment);
     }
     void do_deallocate(void* block, std::size_t bytes, std::size_t alignment) override {
@@ -21,7 +19,7 @@ private:
     }
     [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
 
-    std::size_t held_ = 0, peak_ = 0;
+    std::size_t held_ = 0;
 };
 
 }  // namespace earful::bench

@@ -94,6 +94,4 @@ void Game::check_mix() {
     walkers_.check_level(output_);
 }
 
-double Game::bytes_per_emitter() const noexcept { return memory_.peak_bytes() / engine_.config().max_emitters; }
-
 }  // namespace earful::bench

@@ -28,8 +28,8 @@ public:
     [[nodiscard]] Scene& scene() noexcept { return engine_.scene(); }
     [[nodiscard]] const Workload& workload() const noexcept { return workload_; }
     [[nodiscard]] std::uint32_t blocks_per_update() const noexcept { return kUpdateFrames / workload_.block_frames; }
-    /// All that the engine ever held, clips apart, over its `max_emitters`.
-    [[nodiscard]] double bytes_per_emitter() const noexcept;
+    /// All that the engine holds, clips apart.
+    [[nodiscard]] double engine_bytes() const noexcept { return memory_.held_bytes(); }
 
 private:
     Workload workload_;

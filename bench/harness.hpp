@@ -56,7 +56,8 @@ struct Unit {
     double scale = 1;
 };
 
-inline constexpr Unit kNanoseconds{"ns", 1e9}, kMicroseconds{"us", 1e6}, kMilliseconds{"ms", 1e3}, kBytes{"B", 1};
+inline constexpr Unit kNanoseconds{"ns", 1e9}, kMicroseconds{"us", 1e6}, kMilliseconds{"ms", 1e3};
+inline constexpr Unit kBytes{"B", 1}, kKilobytes{"kB", 1e-3};
 
 struct Target {
     enum class Kind { none, faster_by, ratio_at_most, at_most };

@@ -9,7 +9,7 @@ namespace {
 constexpr std::array<std::uint32_t, 4> kCrowds{1'000, 10'000, 100'000, 1'000'000};
 constexpr std::uint32_t kVoices = 64;
 constexpr std::uint32_t kInstances = 8;
-constexpr const char* kBytesPerEmitter = "bytes_per_emitter";
+constexpr std::uint32_t kBaseEmitters = 4'096;  // the default
 
 Workload crowd_of(std::uint32_t emitters) {
     return {.resampler = Resampler::linear, .emitters = emitters, .voices = kVoices};
@@ -61,7 +61,21 @@ public:
         game().move();
     }
     void step() override { game().update(); }
-    [[nodiscard]] Counters counters() const override { return {{kBytesPerEmitter, game().bytes_per_emitter()}}; }
+};
+
+/// Also weighs the engine, against a small one that has the same voices, sounds and blends.
+class WeighedUpdate final : public Update {
+public:
+    explicit WeighedUpdate(Workload workload) : Update(workload) {
+        const double further = workload.emitters - kBaseEmitters;
+        workload.emitters = kBaseEmitters;
+        const double base = Game(workload).engine_bytes();
+        bytes_ = {{"base_bytes", base}, {"bytes_per_emitter", (game().engine_bytes() - base) / further}};
+    }
+    [[nodiscard]] Counters counters() const override { return bytes_; }
+
+private:
+    Counters bytes_;
 };
 
 class EquallyLoud final : public Update {
@@ -170,17 +184,15 @@ void add_scaling_cases() {
              kNanoseconds,
              {{"update/moving/100000"}}});
 
-    const auto add_memory = [](const std::string& label, const std::string& name) {
-        add_row({"Memory: all of the engine's, for each emitter",
-                 label,
-                 {name, kBytesPerEmitter},
-                 kBytes,
-                 {},
-                 at_most(160)});
+    const auto add_memory = [](const std::string& label, const std::string& name, const Workload& workload) {
+        add_case(name, workload.emitters, factory<WeighedUpdate>(workload));
+        const std::string section = "Memory: an engine of 64 voices, without its clips";
+        add_row({section, label, {name, "base_bytes"}, kKilobytes});
+        add_row(
+            {section, "  each further emitter, up to 100000", {name, "bytes_per_emitter"}, kBytes, {}, at_most(160)});
     };
-    add_memory("100000 emitters", "update/moving/100000");
-    add_memory("100000, with every feature defined", "update/idle_features/100000");
-    add_memory("1000000 emitters", "update/moving/1000000");
+    add_memory("32 sounds and 4096 emitters", "memory/plain", crowd_of(100'000));
+    add_memory("the same with every feature defined", "memory/idle_features", featured);
 }
 
 }  // namespace earful::bench

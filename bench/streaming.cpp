@@ -66,7 +66,7 @@ void add_streaming_cases() {
     add_row({"Streaming: the heap",
              "an hour of Ogg Vorbis, 8 kHz mono",
              {"stream/hour", "heap_bytes"},
-             {"kB", 1e-3},
+             kKilobytes,
              {},
              at_most(2'000)});
 }
