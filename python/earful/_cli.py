@@ -76,7 +76,7 @@ def _open_speakers(demo: Demo, device: int | str | None) -> Speakers | None:
     except DeviceError as error:
         if device is not None:
             raise
-        _say(f"Writing a file instead of playing: {error}")
+        _say(f"Writing a file instead of playing: {error if devices() else 'there is no audio output device'}")
         return None
 
 
