@@ -14,7 +14,7 @@ from pytest import approx
 import earful
 from support import RATE, measure, signals
 from support.driving import add, add_dc
-from support.pulse import wait_until
+from support.pulse import retaken_after_a_stall, wait_until
 from support.sound_files import LAYOUTS, music, saved
 
 # Enough that a busy machine does not underrun, which would leave a gap in a recording.
@@ -44,6 +44,7 @@ def run(script):
 
 
 @pytest.mark.parametrize("channels", [2, 4, 6, 8])
+@retaken_after_a_stall
 def test_the_device_plays_the_offline_render_bit_for_bit(idle_server, channels):
     def make():
         engine = earful.Engine(layout=LAYOUTS[channels])
@@ -61,6 +62,7 @@ def test_the_device_plays_the_offline_render_bit_for_bit(idle_server, channels):
     np.testing.assert_array_equal(idle_server.heard()[: RATE // 2], make().render(RATE // 2))
 
 
+@retaken_after_a_stall
 def test_a_streams_own_thread_keeps_up_with_the_device(server, tmp_path):
     audio = music(50_000)
     stream = earful.FileStream(saved(tmp_path / "a.wav", audio))
@@ -70,11 +72,13 @@ def test_a_streams_own_thread_keeps_up_with_the_device(server, tmp_path):
     with earful.Speakers(engine, latency=LATENCY):
         wait_for_audio(engine, 0.3)
         engine.scene.play(sound)
-        wait_for_audio(engine, 2)
+        engine.scene.update(0)
+        wait_until(lambda: len(server.heard()) >= 60_000)
     np.testing.assert_array_equal(server.heard()[:60_000], signals.unrolled(audio, (0, 50_000), 60_000))
     assert stream.starvations == 0
 
 
+@retaken_after_a_stall
 def test_a_pause_holds_the_clock_and_neither_it_nor_closing_clicks(server):
     engine, _ = humming()
     server.record()
@@ -92,6 +96,7 @@ def test_a_pause_holds_the_clock_and_neither_it_nor_closing_clicks(server):
     measure.assert_smooth(server.heard())
 
 
+@retaken_after_a_stall
 def test_a_stall_counts_as_an_underrun_and_not_as_a_loss(server):
     script = """
 import earful, os, signal, time
@@ -102,8 +107,11 @@ while engine.scene.clock < 48000:
     engine.scene.update(0.01)
 before = speakers.underruns
 os.kill(os.getpid(), signal.SIGSTOP)
-states = {time.sleep(0.002) or speakers.state for _ in range(200)}
-print(speakers.underruns > before, *states)
+states = []
+while len(states) < 200 or (speakers.underruns == before and len(states) < 5000):
+    time.sleep(0.002)
+    states.append(speakers.state)
+print(speakers.underruns > before, *set(states))
 """
     with subprocess.Popen(
         [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -114,6 +122,7 @@ print(speakers.underruns > before, *states)
         assert child.communicate()[0] == "True playing\n"
 
 
+@retaken_after_a_stall
 def test_devices_are_listed_and_chosen_by_index_or_name(server):
     devices = {device.name: device for device in earful.devices()}
     assert [name for name, device in devices.items() if device.is_default] == ["default"]
@@ -144,6 +153,7 @@ def test_an_unsupported_rate_gets_the_rates_that_work(alsa):
         earful.Speakers(earful.Engine(sample_rate=96_000))
 
 
+@retaken_after_a_stall
 def test_reopening_on_a_bad_choice_stays_on_the_old_device(server):
     with earful.Speakers(earful.Engine(), "Back Room") as speakers:
         with pytest.raises(earful.DeviceError, match="attic"):
@@ -168,6 +178,7 @@ def assert_heard_again(server, engine, emitter):
 
 
 @pytest.mark.parametrize("harm", ["kill", "freeze"])
+@retaken_after_a_stall
 def test_a_lost_server_is_reported_and_the_game_goes_on_until_it_is_back(server, harm):
     engine, emitter = humming()
     with earful.Speakers(engine) as speakers:
@@ -202,6 +213,7 @@ def test_a_server_that_thaws_plays_on_by_itself(server):
         assert_heard_again(server, engine, emitter)
 
 
+@retaken_after_a_stall
 def test_closing_on_a_frozen_server_is_bounded_and_lets_go_of_the_engine(server):
     engine, _ = humming()
     speakers = earful.Speakers(engine)
@@ -218,6 +230,7 @@ def test_closing_on_a_frozen_server_is_bounded_and_lets_go_of_the_engine(server)
     assert engine.render(128).all()
 
 
+@retaken_after_a_stall
 def test_with_no_device_it_says_so_or_runs_silently_until_there_is_one(idle_server):
     engine, emitter = humming()
     assert earful.devices() == []

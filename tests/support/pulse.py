@@ -1,12 +1,17 @@
 """A private PulseAudio server with a null sink: a real, paced, bit-exact device that needs no sound card."""
 
+import contextlib
+import functools
 import os
 import shutil
 import signal
 import subprocess
+import threading
 import time
+import warnings
 
 import numpy as np
+import pytest
 
 from support import RATE, require
 
@@ -17,6 +22,9 @@ SPEAKERS = {
     8: "front-left,front-right,front-center,lfe,rear-left,rear-right,side-left,side-right",
 }
 
+STALL_SECONDS = 0.08  # the tightest deadline, that for noticing a frozen server, has 0.1 s to spare
+TAKES = 5
+
 
 def wait_until(condition, seconds=20):
     """Returns how long it took."""
@@ -25,6 +33,55 @@ def wait_until(condition, seconds=20):
         assert time.monotonic() - began < seconds, "it never happened"
         time.sleep(0.005)
     return time.monotonic() - began
+
+
+@contextlib.contextmanager
+def noting_stalls(stalls):
+    """Appends the length of each time that a core stands still, as a virtual machine's does when its host is busy."""
+    done = threading.Event()
+
+    def watch(core):
+        os.sched_setaffinity(0, {core})
+        last, over = began, False
+        while not over:
+            over = done.wait(0.01)
+            if (now := time.monotonic()) - last > STALL_SECONDS:
+                stalls.append(now - last)
+            last = now
+
+    began = time.monotonic()
+    watchers = [threading.Thread(target=watch, args=[core]) for core in os.sched_getaffinity(0)]
+    for watcher in watchers:
+        watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        for watcher in watchers:
+            watcher.join()
+
+
+def retaken_after_a_stall(test):
+    """For a test of deadlines or gaps. A failure stands unless the machine stalled, and one take must pass in full."""
+
+    @functools.wraps(test)
+    def run(**fixtures):
+        server = fixtures.get("server") or fixtures["idle_server"]
+        for _ in range(TAKES - 1):
+            stalls = []
+            try:
+                with noting_stalls(stalls):
+                    return test(**fixtures)
+            except (AssertionError, pytest.fail.Exception) as failure:
+                if not stalls:
+                    raise
+                warnings.warn(f"taken again after a stall of {max(stalls):.2f} s: {failure}", stacklevel=1)
+            server.kill()
+            if "server" in fixtures:
+                server.start()
+        return test(**fixtures)
+
+    return run
 
 
 def environment(folder):
