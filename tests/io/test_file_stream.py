@@ -167,6 +167,20 @@ def test_it_cannot_be_written_to(wav):
         earful.FileStream(wav).write(np.zeros((9, 2)))
 
 
+def test_a_forked_child_may_drop_its_copy(wav):
+    script = f"""
+import os, signal, sys, time, earful
+stream = earful.FileStream({str(wav)!r})
+time.sleep(0.05)  # for its thread to start waiting
+if os.fork() == 0:
+    signal.alarm(20)
+    del stream
+    sys.exit()
+assert os.wait()[1] == 0
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_an_hour_takes_under_two_megabytes_and_may_be_left_running_at_exit(tmp_path):
     without_its_tag = (MORE / "no-xing.mp3").read_bytes()[20:]
     (tmp_path / "hour.mp3").write_bytes(without_its_tag * 1_800)

@@ -287,6 +287,23 @@ def test_speakers_keep_their_engine_alive_and_a_cycle_is_collected(server):
     wait_until(lambda: not server.recording()[-1].any())
 
 
+def test_a_forked_child_exits_and_leaves_its_parents_speakers_playing(server):
+    result = run("""
+import os, signal, sys
+speakers = earful.Speakers(engine)
+if os.fork() == 0:
+    signal.alarm(20)
+    sys.exit()
+assert os.wait()[1] == 0
+engine.scene.update(0)
+target = engine.scene.clock + 4800
+while engine.scene.clock < target or speakers.state != "playing":
+    time.sleep(0.01)
+    engine.scene.update(0.01)
+""")
+    assert result.returncode == 0, result.stderr
+
+
 @pytest.mark.parametrize("frozen", [False, True])
 def test_the_interpreter_exits_quietly_with_speakers_and_a_stream_running(server, tmp_path, frozen):
     result = run(f"""

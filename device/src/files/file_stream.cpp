@@ -5,8 +5,10 @@
 #include <limits>
 #include <mutex>
 #include <thread>
+#include <tuple>
 #include <utility>
 
+#include "../home_process.hpp"
 #include "decoder.hpp"
 #include "earful/files.hpp"
 #include "playhead.hpp"
@@ -52,6 +54,7 @@ public:
     }
 
     [[nodiscard]] std::optional<LoopRegion> loop_region() const noexcept { return loop_region_; }
+    [[nodiscard]] bool inherited() const noexcept { return !home_.is_current(); }
 
     template <class Member>
     [[nodiscard]] Member read(Member News::*member) const {
@@ -131,6 +134,7 @@ private:
     std::mutex wake_mutex_;
     std::condition_variable wake_;
     std::atomic<bool> stopping_ = false;
+    const detail::HomeProcess home_;
     std::thread worker_;
 };
 
@@ -144,7 +148,13 @@ FileStream::FileStream(std::unique_ptr<Producer> producer) : Stream(producer->ri
     producer_->start(*this);
 }
 
-FileStream::~FileStream() { producer_->stop(); }
+FileStream::~FileStream() {
+    if (producer_->inherited()) {
+        std::ignore = producer_.release();
+    } else {
+        producer_->stop();
+    }
+}
 
 std::optional<std::uint64_t> FileStream::frames() const noexcept { return producer_->read(&Producer::News::frames); }
 std::optional<LoopRegion> FileStream::loop_region() const noexcept { return producer_->loop_region(); }

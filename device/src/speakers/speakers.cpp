@@ -6,8 +6,10 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <tuple>
 #include <utility>
 
+#include "../home_process.hpp"
 #include "../quoted.hpp"
 #include "output.hpp"
 
@@ -91,7 +93,10 @@ public:
         }
     }
 
+    [[nodiscard]] bool inherited() const noexcept { return !home_.is_current(); }
+
     void close() {
+        if (inherited()) return;
         const std::scoped_lock lock(control_mutex_);
         if (!feed_) return;
         {
@@ -202,11 +207,16 @@ private:
     mutable std::mutex status_mutex_;  // never held for long, so that the game can ask every frame
     Status status_;
 
+    const detail::HomeProcess home_;
     std::thread watcher_;
 };
 
 Speakers::Speakers(Engine& engine, const SpeakersDef& def) : session_(std::make_unique<Session>(engine, def)) {}
-Speakers::~Speakers() { close(); }
+
+Speakers::~Speakers() {
+    close();
+    if (session_->inherited()) std::ignore = session_.release();
+}
 
 void Speakers::pause() noexcept { session_->set_paused(true); }
 void Speakers::resume() noexcept { session_->set_paused(false); }
