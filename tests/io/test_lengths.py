@@ -72,6 +72,16 @@ def test_a_file_that_is_cut_off_loads_what_is_there_and_says_so(files, extension
     assert capfd.readouterr().err == ""
 
 
+def test_a_block_of_adpcm_that_is_cut_off_is_left_out():
+    # IMA ADPCM: a block of 256 bytes has a header of 4, which holds the first of its 505 frames.
+    block = struct.pack("<hBB", 0, 20, 0) + b"\x4c" * 252
+    chunks = b"fmt " + struct.pack("<IHHIIHHHH", 20, 0x11, 1, 8_000, 4_055, 256, 4, 2, 505)
+    chunks += b"data" + struct.pack("<I", 4 * 256) + 4 * block
+    whole = b"RIFF" + struct.pack("<I", 4 + len(chunks)) + b"WAVE" + chunks
+    with pytest.warns(earful.SoundFileWarning, match="ends early"):
+        np.testing.assert_array_equal(earful.load(whole[:-200]).samples, earful.load(whole).samples[: 3 * 505])
+
+
 @pytest.mark.parametrize("extension", FORMATS)
 def test_no_cut_goes_unreported(files, extension):
     whole = files[extension]
@@ -133,6 +143,14 @@ def test_mpeg_audio_with_no_length_loads_whole(name, packets, capfd):
     assert clip.frames == packets * 1_152  # as ffprobe counts them
     assert measure.amplitude(clip.samples[80_000:88_000, 0], 500, 44_100) == approx(0.5, abs=0.05)
     assert capfd.readouterr().err == ""
+
+
+def test_an_mp3_with_no_length_tells_a_lost_ending_from_a_tag():
+    whole = (MORE / "no-xing.mp3").read_bytes()
+    with pytest.warns(earful.SoundFileWarning, match="has no audio at byte"):
+        earful.load(whole[: len(whole) // 2] + bytes(10_000))
+    for tail in [bytes(2_000), b"APETAGEX" + bytes(10_000), b"LYRICSBEGIN" + b"la " * 3_000 + ID3V1]:
+        assert earful.load(whole + tail).frames == 78 * 1_152
 
 
 def test_an_mp3_that_changes_its_format_says_so(files):

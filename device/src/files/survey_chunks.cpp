@@ -8,6 +8,7 @@
 namespace earful::detail {
 namespace {
 
+constexpr std::uint64_t kImaAdpcm = 0x11;
 constexpr std::uint64_t kMpegInWav = 0x55;
 constexpr int kMostChunks = 10'000;               // before the audio; real files have a handful
 constexpr std::uint64_t kLongestPadding = 4'096;  // tools round files up to a disc sector with zeros
@@ -92,6 +93,19 @@ Chunk find_audio(Source& source, const Dialect& dialect, std::uint64_t start) {
     return *audio;
 }
 
+struct WavFormat {
+    std::uint64_t codec = 0;
+    std::uint64_t block_bytes = 0;
+};
+
+// Zeros unless it is WAV or W64.
+WavFormat wav_format(Source& source, const Dialect& dialect, std::uint64_t start) {
+    if (!source.has(start, "RIFF") && !source.has(start, "riff")) return {};
+    const std::optional<Chunk> chunk = find_chunk(source, dialect, start, "fmt ");
+    if (!chunk) return {};
+    return {source.number(chunk->body, 2, Endian::little), source.number(chunk->body + 12, 2, Endian::little)};
+}
+
 std::uint64_t largest(const Field& field) {
     return std::numeric_limits<std::uint64_t>::max() >> (64 - 8 * field.width);
 }
@@ -159,14 +173,19 @@ std::optional<Survey> survey_chunks(Source& source, std::uint64_t start) {
         result.flaws.emplace_back("holds more than the 4 GiB that its format allows; the rest is left out");
     }
 
-    const auto format = source.has(start, "RIFF") ? find_chunk(source, *dialect, start, "fmt ") : std::nullopt;
-    if (format && source.number(format->body, 2, Endian::little) == kMpegInWav) {
+    const WavFormat format = wav_format(source, *dialect, start);
+    if (format.codec == kMpegInWav) {
         std::optional<Survey> inner = survey_mpeg(source, {audio.body, audio.body + size});
         if (inner && inner->flaws.empty()) inner->flaws = result.flaws;
         return inner;
     }
 
-    result.view.parts = {{start, dialect->metadata_follows ? source.size() : audio.body + size}};
+    // libsndfile would fill up a block that is cut off, and that decodes to loud noise.
+    const bool drop_last_block = format.codec == kImaAdpcm && format.block_bytes > 0 &&
+                                 !means_unknown(source, audio.size) && size < body_size(source, *dialect, audio);
+    if (drop_last_block) size -= size % format.block_bytes;
+
+    result.view.parts = {{start, dialect->metadata_follows && !drop_last_block ? source.size() : audio.body + size}};
     result.view.corrections = {{audio.size, size + dialect->counted_header}};
     return result;
 }

@@ -11,6 +11,7 @@ namespace {
 constexpr std::uint64_t kSearchBytes = 1 << 20;  // how far to look for the next packet
 constexpr int kPacketsToBelieve = 4;             // any eleven set bits look like the start of one
 constexpr std::size_t kMostParts = 1'000;
+constexpr std::uint64_t kHarmlessTailBytes = 4'096;  // padding, or a tag of some rare kind
 
 struct Packet {
     std::uint64_t bytes = 0;
@@ -135,6 +136,15 @@ bool mend_xing_header(Source& source, std::uint64_t tag, std::uint64_t packets, 
     return true;
 }
 
+// With no count to go by, the only sign of a lost ending is what stands in its place, such as an unfinished download's
+// zeros.
+void check_tail(Source& source, ByteRange tail, Survey& survey) {
+    const std::uint64_t rest = skip_tags(source, tail.begin);
+    if (!survey.flaws.empty() || tail.end <= rest + kHarmlessTailBytes) return;
+    if (source.has(rest, "APETAGEX") || source.has(rest, "LYRICSBEGIN")) return;
+    survey.flaws.push_back("has no audio at byte " + std::to_string(tail.begin) + "; the rest is left out");
+}
+
 std::optional<std::uint64_t> find_xing_header(Source& source, std::uint64_t start, const Packet& packet) {
     const std::uint64_t mono_side_bytes = packet.frames == 1'152 ? 17 : 9;
     const std::uint64_t stereo_side_bytes = packet.frames == 1'152 ? 32 : 17;
@@ -165,6 +175,7 @@ std::optional<Survey> survey_mpeg(Source& source, ByteRange range) {
         result.view.parts[0].begin += first->bytes;
         first = packet_at(source, result.view.parts[0].begin).value_or(*first);
     }
+    check_tail(source, {result.view.parts.back().end, range.end}, result);
     // The guess is the view's size over the first packet's. Padding makes it too high, and the count sets the end.
     const std::uint64_t enough = (packets + 2) * first->bytes;
     result.view.padding = enough - std::min(enough, result.view.size());
