@@ -3,6 +3,9 @@
 import os
 import shutil
 import struct
+import sys
+import threading
+import time
 import warnings
 import wave
 from concurrent.futures import ThreadPoolExecutor
@@ -166,6 +169,23 @@ def test_a_file_outside_a_clips_limits_is_refused(tmp_path, channels, rate, caus
         file.writeframes(bytes(20 * channels))
     with pytest.raises(earful.SoundFileError, match=cause):
         earful.load(tmp_path / "a.wav")
+
+
+def test_other_threads_run_during_a_load():
+    contents = (FOLDER / "vorbis.ogg").read_bytes()
+    earful.load(contents)  # the first may import something, which lets go of the GIL too
+    go, interval = threading.Event(), sys.getswitchinterval()
+    other = threading.Thread(target=go.wait)
+    sys.setswitchinterval(1_000)  # so the other thread can only end if a load lets go of the GIL
+    try:
+        other.start()
+        go.set()
+        deadline = time.monotonic() + 20
+        while other in threading.enumerate():
+            assert time.monotonic() < deadline
+            earful.load(contents)
+    finally:
+        sys.setswitchinterval(interval)
 
 
 def test_threads_each_get_their_own_result():
