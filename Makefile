@@ -66,6 +66,7 @@ $(VENV)/bin/pip:
 
 # build.txt, test.txt and lint.txt: the requirements that have been installed, from pyproject.toml.
 $(VENV)/%.txt: pyproject.toml | $(VENV)/bin/pip
+	@$(VENV)/bin/python -c 'import tomllib' 2>/dev/null || $(VENV)/bin/pip install --quiet --disable-pip-version-check tomli
 	@$(VENV)/bin/python scripts/requirements.py $* > $@.new
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $@.new
 	@mv $@.new $@

@@ -87,7 +87,7 @@ def _distances(rolloff: Rolloff, distances: ArrayLike | None) -> _Reals:
     if distances is not None:
         return np.ravel(np.asarray(distances, dtype=np.float64))
     end = rolloff.curve.points[-1][0] if rolloff.curve else min(rolloff.max_distance, rolloff.silent_at)
-    return np.linspace(0, 1.2 * end if 0 < end < np.inf else 20 * rolloff.min_distance, 121)
+    return np.linspace(0, 1.2 * end if 0 < end < np.inf else 20 * rolloff.min_distance, 121, dtype=np.float64)
 
 
 def rolloff(
