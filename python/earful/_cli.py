@@ -74,9 +74,10 @@ def _open_speakers(demo: Demo, device: int | str | None) -> Speakers | None:
     try:
         return Speakers(demo.engine, device)
     except DeviceError as error:
+        cause = str(error).partition("; set allow_silent")[0]  # the command has no such option
         if device is not None:
-            raise
-        _say(f"Writing a file instead of playing: {error if devices() else 'there is no audio output device'}")
+            raise DeviceError(cause) from error
+        _say(f"Writing a file instead of playing: {cause}")
         return None
 
 

@@ -1,8 +1,10 @@
-"""The `earful` command, on a machine with no sound device."""
+"""The `earful` command, on a machine with no working sound device."""
 
+import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ from pytest import approx
 
 import earful
 import support
+from support import pulse
 
 GAME_SOUNDS = Path("/usr/share/games/chromium-bsu/wav")
 RATE = 48000
@@ -18,9 +21,9 @@ RATE = 48000
 
 @pytest.fixture(scope="module")
 def command(no_sound_card):
-    def run(folder, *arguments):
+    def run(folder, *arguments, env=no_sound_card):
         line = [sys.executable, "-m", "earful", *arguments]
-        return subprocess.run(line, cwd=folder, env=no_sound_card, capture_output=True, text=True, timeout=300)
+        return subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True, timeout=300)
 
     return run
 
@@ -52,6 +55,21 @@ def test_with_no_device_the_demo_writes_a_file_and_reports(demo):
     assert audio.shape == (24 * RATE, 2)
     assert 0.2 < np.abs(audio).max() < 0.94  # short of the limiter's ceiling
     assert np.abs(audio[:50]).max() < 1e-3 and not audio[-50:].any()
+
+
+def test_with_a_frozen_sound_server_the_demo_writes_a_file(command, tmp_path):
+    with tempfile.TemporaryDirectory() as folder:  # not tmp_path: a socket's path has to be short
+        Path(folder, "alsa.conf").write_text(f'pcm.!default {{ type pulse server "unix:{folder}/pulse.sock" }}\n')
+        server = pulse.Server(Path(folder))
+        try:
+            server.start()
+            server.freeze()
+            done = command(tmp_path, "demo", env=os.environ | pulse.environment(folder))
+        finally:
+            server.kill()
+    assert done.returncode == 0, done.stderr
+    assert "does not answer" in done.stdout
+    assert earful.load(tmp_path / "earful-demo.wav").frames == 24 * RATE
 
 
 def test_the_fly_by_crosses_and_falls_in_pitch(demo):
@@ -125,3 +143,4 @@ def test_a_mistake_gets_one_line(command, tmp_path, arguments, cause):
     assert done.returncode != 0
     assert done.stderr.startswith("earful: ") and done.stderr[:-1].isprintable()
     assert cause in done.stderr
+    assert "allow_silent" not in done.stderr  # advice for programmers, which the command cannot take
