@@ -85,6 +85,9 @@ earful_voice voice_to_c(const Voice& voice) noexcept;
 std::pmr::memory_resource* resource_of(earful_memory* memory) noexcept;
 
 // ---- Structs that can grow
+//
+// A new field goes at or past its struct's released sizeof, never into the padding at the end, which many of them have:
+// there `size` could not show whether the caller has it.
 
 // A size outside these was never set.
 inline constexpr std::size_t kSmallestStruct = sizeof(std::size_t), kLargestStruct = 4'096;
