@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from earful import Backend, SilentBackend
+from earful import Backend, Layer, SilentBackend, Stream
 from support import RATE, reference, signals
 from support.driving import add, add_dc, advance, ids
 from support.measure import assert_silent
@@ -139,3 +139,25 @@ def test_a_silent_backend_counts_the_calls_past_its_capacity(make_engine):
         scene.play(add_dc(scene))
     scene.update(0.01)
     assert (len(backend.calls()), backend.dropped) == (3, 2)
+
+
+def test_a_backend_is_told_where_a_stream_is_after_a_resume(make_engine):
+    backend, stream = SilentBackend(), Stream()
+    scene = make_engine(backend=backend).scene
+    stream.write(np.ones(30_000))
+    music = scene.play(scene.add_sound(stream))
+    for _ in range(20):
+        scene.update(0.01)
+    music.pause()
+    scene.update(0.01)
+    music.resume()
+    scene.update(0.01)
+    assert backend.calls()[-1].offset_frames == approx(0.2 * RATE, abs=512)
+
+
+@pytest.mark.parametrize("kind", ["sound", "blend"])
+def test_a_short_sound_scheduled_between_two_updates_starts_whole_at_the_next(scene, calls, kind):
+    sound = add(scene, np.ones(100))
+    scene.play(scene.add_blend([Layer(sound)]) if kind == "blend" else sound, at_frame=4900)
+    log = [(tick, call.kind, call.offset_frames) for tick in range(20) for call in calls()]
+    assert log == [(10, "start", 0), (11, "stop", 0)]  # the first update is on frame 480

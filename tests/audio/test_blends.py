@@ -212,3 +212,32 @@ def test_an_unknown_parameter_is_an_error_that_lists_the_known_ones(scene):
         scene.play(blend, parameters={"acid": 1})
     with pytest.raises(ValueError, match=r"acid.*fire.*water"):
         scene.play(blend).set_parameter("acid", 1)
+
+
+@pytest.mark.parametrize(("loop", "meanwhile"), [(False, "pitch"), (False, "another play"), (True, "pauses")])
+def test_a_silent_layer_stays_in_step_under_doppler(mono, loop, meanwhile):
+    scene, frames = mono.scene, 10 * RATE
+    rising, falling = (add(scene, sign * np.arange(frames) / frames, loop=loop) for sign in (1, -1))
+    blend = scene.add_blend([Layer(rising, "mix", gain=Curve([(0, 0), (1, 1)])), Layer(falling)])
+    emitter = scene.play(blend, (0, 0, -1), velocity=(0, 0, 30))
+
+    def disturb(tick):
+        if meanwhile == "pitch":
+            emitter.pitch = 1 + min(tick, 190) / 1000
+        elif meanwhile == "another play":
+            scene.play(falling, gain=0).stop()
+        else:
+            emitter.pause() if tick % 40 == 10 else emitter.resume()
+
+    ticks(mono, 200, disturb)
+    emitter.set_parameter("mix", 1)
+    assert ticks(mono, 6)[-1, 0] * frames == approx(0, abs=2)  # how many frames apart the layers are
+
+
+def test_layers_of_two_sample_rates_stay_in_step_after_a_seek(mono):
+    scene = mono.scene
+    seconds = [add(scene, sign * np.arange(3 * rate) / rate, rate=rate) for rate, sign in ((48_000, 1), (44_100, -1))]
+    emitter = scene.play(scene.add_blend([Layer(sound) for sound in seconds]))
+    advance(mono)
+    emitter.seek(RATE)
+    assert_close(settle(mono), 0, 1e-3)

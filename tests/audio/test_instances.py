@@ -123,3 +123,39 @@ def test_each_of_a_sounds_clips_keeps_its_own_rate_length_and_channels(engine, s
     sound = scene.add_sound([Clip(np.ones((100, 2)) * [1, 0], RATE), Clip(np.ones(100), RATE // 2)])
     sums = sorted(ticks(engine, 2, lambda tick: scene.play(sound)).reshape(2, TICK, 2).sum(axis=1).tolist())
     assert_close(sums, [[100, 0], [141.4, 141.4]], 1.5)
+
+
+@pytest.mark.parametrize(("steal", "limit"), [("oldest", 1), ("oldest", 2), ("quietest", 1)])
+def test_scheduled_shots_that_never_overlap_are_all_heard_under_an_instance_limit(mono, steal, limit):
+    shot = add(mono.scene, np.ones(1200), max_instances=limit, steal=steal)
+    expected = np.zeros((80 * TICK, 1))
+    for start in range(9600, 33600, 2400):
+        mono.scene.play(shot, at_frame=start)
+        expected[start : start + 1200] = 1
+    assert_close(ticks(mono, 80), expected)
+
+
+@pytest.mark.parametrize(("steal", "kept"), [("quietest", (9, 10)), ("oldest", (6, 7)), ("newest", (1, 2))])
+def test_copies_scheduled_for_one_frame_keep_to_the_limit_from_their_first_sample(mono, steal, kept):
+    sound = add_dc(mono.scene, max_instances=2, steal=steal)
+    for gain in (1, 2, 9, 3, 10, 4, 5, 8, 6, 7):
+        mono.scene.play(sound, gain=gain, at_frame=3000)
+    assert_close(ticks(mono, 12)[:, 0], sum(kept) * (np.arange(12 * TICK) >= 3000), 1e-5)
+
+
+@pytest.mark.parametrize("steal", ["quietest", "newest"])
+def test_a_scheduled_instance_that_will_lose_never_sounds(mono, steal):
+    sound = add_dc(mono.scene, max_instances=1, steal=steal)
+    mono.scene.play(sound)
+    mono.scene.play(sound, gain=0.5, at_frame=3000)
+    assert_close(ticks(mono, 12), 1)
+
+
+def test_a_scheduled_instance_that_will_win_leaves_the_old_one_alone_until_it_starts(mono):
+    sound = add_dc(mono.scene, max_instances=1, steal="oldest")
+    mono.scene.play(sound)
+    mono.scene.play(sound, gain=0.5, at_frame=3000)
+    output = ticks(mono, 12)[:, 0]
+    assert_close(output[:3000], 1)
+    assert_close(output[3000], 1.5)
+    assert_close(output[3000 + 2 * TICK :], 0.5)

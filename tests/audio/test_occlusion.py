@@ -279,3 +279,16 @@ def test_a_voice_lost_to_a_long_path_comes_back_when_a_shorter_one_opens(engine,
     assert emitter.info().state == "virtual"
     length = 4
     assert_close(ticks(engine, 40)[-1], [0, 0.25])
+
+
+@pytest.mark.parametrize("budget", [2, 3])
+def test_a_small_budget_still_leaves_a_query_to_the_settled_voices(mono, budget):
+    scene, asked = mono.scene, []
+    scene.occlusion.budget = budget
+    scene.occlusion.provider = lambda source, listener: asked.append(source[0]) or 0
+    sound = add_dc(scene)
+    scene.play(sound, (1, 0, 0))
+    ticks(mono, 2)
+    asked.clear()
+    ticks(mono, 5, lambda tick: [scene.play(sound, (2, 0, 0)) for _ in range(budget)])
+    assert 1 in asked

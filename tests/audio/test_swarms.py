@@ -194,3 +194,16 @@ def test_a_grid_sounds_like_its_events(engine, scene):
         grid.add(event)
     play_swarm(scene, grid)
     assert settle(engine) == approx(reference.swarm(events, np.ones(1000)), rel=0.02)
+
+
+def test_a_swarm_stands_at_the_point_that_brings_the_most_power(mono):
+    rng = np.random.default_rng(0)
+    swarm = mono.scene.play_swarm(add_dc(mono.scene))
+    ears = np.array([(0, 0, 0), (60, 0, 0)])
+    mono.scene.set_listener(ears[1], index=1)
+    for count in (1, 17, 300, 5000):
+        points, weights = rng.uniform(-100, 100, (count, 3)), rng.uniform(0, 1, count)
+        swarm.set_points(points, weights)
+        mono.scene.update(0.01)
+        distances = np.linalg.norm(points[:, None] - ears, axis=2).min(axis=1)
+        assert_close(swarm.position, points[np.argmax(weights / np.maximum(distances, 1) ** 2)], 1e-4)

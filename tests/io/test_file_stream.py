@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -140,6 +141,18 @@ def test_leaving_a_loop_plays_out_the_tail(wav):
     assert emitter.info().state == "ended"
 
 
+@pytest.mark.parametrize("count", [88, 100, 120, 150])
+def test_leaving_a_loop_offline_does_not_depend_on_the_streams_thread(wav, count):
+    def render(head_start):
+        engine, emitter = start(earful.FileStream(wav, loop_region=(10_000, 80_000)), loop=True)
+        ticks(engine, count)
+        time.sleep(head_start)
+        emitter.leave_loop()
+        return engine.run(3)
+
+    np.testing.assert_array_equal(render(0), render(0.05))
+
+
 @pytest.mark.parametrize("loop", [False, True])
 def test_a_file_that_goes_bad_ends_its_emitter_and_says_why(path, clip, tmp_path, loop):
     copy = shutil.copy(path, tmp_path)
@@ -201,3 +214,23 @@ assert stream.frames > 3_600 * 44_100
 print(resident() - before)
 """
     assert int(subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE, check=True).stdout) < 2_000_000
+
+
+def test_a_backend_is_told_where_a_stream_is_after_a_seek(wav):
+    backend = earful.SilentBackend()
+    scene = earful.Engine(backend=backend).scene
+    theme = scene.play(scene.add_sound(earful.FileStream(wav)))
+    scene.update(0.01)
+    backend.clear()
+    theme.seek(20_000)
+    scene.update(0.01)
+    assert [(call.kind, call.offset_frames) for call in backend.calls()] == [("stop", 0), ("start", 20_000)]
+
+
+@pytest.mark.parametrize("pitch", [1, 2])
+def test_with_a_backend_a_stream_ends_on_time_however_fast_the_game_runs(tmp_path, pitch):
+    scene = earful.Engine(backend=earful.SilentBackend()).scene
+    stream = earful.FileStream(saved(tmp_path / "long.wav", np.zeros(5 * RATE)))
+    line = scene.play(scene.add_sound(stream), pitch=pitch)
+    ended = [tick for tick in range(600) if scene.update(0.01) or line in scene.ended()]
+    assert ended == [500 // pitch]

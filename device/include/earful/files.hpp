@@ -75,7 +75,7 @@ public:
     // From any thread but the audio thread.
 
     /// None if the file does not say, until it has been read to its end.
-    [[nodiscard]] std::optional<std::uint64_t> frames() const noexcept;
+    [[nodiscard]] std::optional<std::uint64_t> frames() const noexcept override;
     [[nodiscard]] std::optional<LoopRegion> loop_region() const noexcept;
     /// The flaws met so far that did not stop it.
     [[nodiscard]] std::vector<std::string> warnings() const;

@@ -32,15 +32,13 @@ public:
           playhead_(decoder_, loop_region_),
           chunk_(kChunkFrames * decoder_.channels()) {
         if (def.loop_region) {
-            detail::check_loop_region(*def.loop_region,
-                                      decoder_.frames().value_or(std::numeric_limits<std::uint64_t>::max()));
+            detail::check_loop_region(*def.loop_region, decoder_.frames().value_or(kUnknown));
         }
         publish();
         for (const std::string& warning : news_.warnings) detail::warn(def.on_warning, warning);
     }
 
     struct News {
-        std::optional<std::uint64_t> frames;
         std::vector<std::string> warnings;
         std::optional<std::string> error;
     };
@@ -54,6 +52,10 @@ public:
     }
 
     [[nodiscard]] std::optional<LoopRegion> loop_region() const noexcept { return loop_region_; }
+    [[nodiscard]] std::optional<std::uint64_t> frames() const noexcept {
+        const std::uint64_t frames = frames_;
+        return frames != kUnknown ? std::optional(frames) : std::nullopt;
+    }
     [[nodiscard]] bool inherited() const noexcept { return !home_.is_current(); }
 
     template <class Member>
@@ -113,7 +115,7 @@ private:
 
     void publish(const std::optional<std::string>& error = {}) {
         const std::scoped_lock lock(news_mutex_);
-        news_.frames = decoder_.frames();
+        frames_ = decoder_.frames().value_or(kUnknown);
         for (std::string& warning : decoder_.take_warnings()) news_.warnings.push_back(std::move(warning));
         if (!news_.error) news_.error = error;  // later ones only follow from the first
     }
@@ -130,6 +132,8 @@ private:
     // Apart from the above, so that a question never waits for a disk.
     mutable std::mutex news_mutex_;
     News news_;
+    static constexpr std::uint64_t kUnknown = std::numeric_limits<std::uint64_t>::max();
+    std::atomic<std::uint64_t> frames_ = kUnknown;  // the scene asks too, and takes no lock
 
     std::mutex wake_mutex_;
     std::condition_variable wake_;
@@ -156,7 +160,7 @@ FileStream::~FileStream() {
     }
 }
 
-std::optional<std::uint64_t> FileStream::frames() const noexcept { return producer_->read(&Producer::News::frames); }
+std::optional<std::uint64_t> FileStream::frames() const noexcept { return producer_->frames(); }
 std::optional<LoopRegion> FileStream::loop_region() const noexcept { return producer_->loop_region(); }
 std::vector<std::string> FileStream::warnings() const { return producer_->read(&Producer::News::warnings); }
 std::optional<std::string> FileStream::error() const { return producer_->read(&Producer::News::error); }

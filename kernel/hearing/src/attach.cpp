@@ -22,7 +22,12 @@ public:
     void answer_all(std::span<const OcclusionQuery> queries) noexcept {
         for (Ear& ear : ears_) ear.in_use = false;
         try {
-            for (const OcclusionQuery& query : queries) occlusion_.answer(query, answer(query));
+            while (!queries.empty()) {
+                const auto is_other = [&](const OcclusionQuery& query) { return query.emitter != queries[0].emitter; };
+                const auto rays = static_cast<std::size_t>(std::ranges::find_if(queries, is_other) - queries.begin());
+                answer_emitter(queries.first(rays));
+                queries = queries.subspan(rays);
+            }
         } catch (const std::bad_alloc&) {
             return;  // the rest keep their last answers until they are asked about again
         }
@@ -35,6 +40,23 @@ private:
         std::optional<std::uint64_t> revision;
         bool in_use = false;
     };
+
+    // The scene takes the level from the nearest listener's distance, so a farther one's answer must bring its own.
+    void answer_emitter(std::span<const OcclusionQuery> rays) {
+        const auto distance = [](const OcclusionQuery& ray) {
+            return std::hypot(ray.source.x - ray.listener.x, ray.source.y - ray.listener.y,
+                              ray.source.z - ray.listener.z);
+        };
+        const double nearest = distance(*std::ranges::min_element(rays, {}, distance));
+        for (const OcclusionQuery& ray : rays) {
+            OcclusionAnswer found = answer(ray);
+            if (const double own = distance(ray); own > nearest) {
+                SoundPath& path = found.path ? *found.path : found.path.emplace(SoundPath{ray.source, 0});
+                path.length = std::max(path.length, static_cast<float>(own));
+            }
+            occlusion_.answer(ray, found);
+        }
+    }
 
     OcclusionAnswer answer(const OcclusionQuery& query) {
         const Point listener = on_ground(query.listener);

@@ -17,7 +17,7 @@ struct Crossfade {
 
 /// Four parameters are built in and set by the scene: "distance", "speed", "blocked" and a swarm's "intensity".
 struct Layer {
-    Sound sound{};            ///< Made of clips. Its rolloff, bus, priority, looping and the rest all apply.
+    Sound sound{};            ///< Made of clips. All its settings apply but `cooldown` and `when_virtual`.
     std::string parameter{};  ///< What the curves and fades are drawn over; may be empty if there are none.
     std::optional<Curve> gain{};
     std::optional<Curve> pitch{};

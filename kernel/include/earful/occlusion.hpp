@@ -15,7 +15,8 @@ namespace detail {
 struct SceneState;
 }
 
-/// One ray. With several listeners an emitter has one for each, and the clearest answer counts.
+/// One ray. With several listeners an emitter has one for each, and the clearest answer counts: between
+/// paths, the loudest.
 struct OcclusionQuery {
     Emitter emitter{};
     Position source{};

@@ -60,7 +60,7 @@ struct EmitterInfo {
     float sound_gain = 0;     ///< With this playback's variation, and a blend's layer gain.
     float emitter_gain = 0;   ///< As it is now, part of the way through any fade.
     float bus_gain = 0;       ///< Of its bus and all above it, with mutes and ducking.
-    float distance_gain = 0;  ///< For a swarm, its intensity.
+    float distance_gain = 0;  ///< For a swarm, its intensity, less what its path takes.
     float cone_gain = 0;
     float occlusion_gain = 0;
 

@@ -69,7 +69,7 @@ public:
     bool stop(Emitter emitter, const StopDef& def = {}) noexcept;
     bool pause(Emitter emitter) noexcept;
     bool resume(Emitter emitter) noexcept;
-    /// In the clip's frames. Past its end, a one-shot ends and a loop wraps.
+    /// In the clip's frames; for a blend, its first layer's. Past the end, a one-shot ends and a loop wraps.
     bool seek(Emitter emitter, std::uint64_t frames) noexcept;
     /// Finishes this pass of the loop, plays on to the clip's end, and ends.
     bool leave_loop(Emitter emitter) noexcept;

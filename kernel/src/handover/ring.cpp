@@ -117,7 +117,8 @@ void Ring::begin_block(const PlannedStream& planned, std::uint64_t now, const Pa
     bool wanted = planned.running && planned.run == block_.run && planned.epoch == epoch_ &&
                   planned.start < now + pace.block_frames;
     Supply supply = look();
-    if (offline && wanted && !supply.finished && readable_end_ - block_.frame < needed) {
+    // A loop's ring is kept full, so that how far it is decoded when the loop is left does not depend on a thread.
+    if (offline && (looping() || (wanted && !supply.finished && readable_end_ - block_.frame < needed))) {
         owner_.catch_up();
         supply = look();
     }

@@ -52,6 +52,7 @@ public:
     [[nodiscard]] bool try_bind() noexcept { return !bound_.exchange(true, std::memory_order_acquire); }
     void unbind() noexcept { bound_.store(false, std::memory_order_release); }
     [[nodiscard]] bool seekable() const noexcept { return owner_.seekable(); }
+    [[nodiscard]] std::optional<std::uint64_t> frames() const noexcept { return owner_.frames(); }
     [[nodiscard]] std::uint32_t new_run() noexcept { return ++runs_; }
     void request_seek(std::uint64_t frame, PlannedStream& planned) noexcept;
     void set_looping(bool looping) noexcept { looping_.store(looping, std::memory_order_relaxed); }

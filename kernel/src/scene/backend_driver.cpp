@@ -34,14 +34,48 @@ void start_voice(SceneState& s, BackendState& state, BackendVoice& voice, const 
     const Clip* const clip = clip_of(s, seat.row);
     voice.looping = s.pool.has(seat.row, kLooping);
     voice.cursor = clip != nullptr ? cursor_now(s, seat.row) : 0;
-    const double offset = clip != nullptr ? double(voice.cursor) * 0x1p-32 : double(s.pool.cursor[seat.row]);
-    const int code = s.config.backend->start(++state.last_id, voice.voice, {clip, offset, voice.looping});
+    const int code =
+        s.config.backend->start(++state.last_id, voice.voice, {clip, cursor_frames(s, seat.row), voice.looping});
     if (code == 0) {
         voice.id = state.last_id;
         return;
     }
     state.failures.push({voice.voice.emitter, voice.voice.sound, code});
     s.ended.push(s.pool.handle(seat.row));
+}
+
+/// A backend can start a voice only at an update. A one-shot whose frame has just passed starts now, and whole.
+void put_off_one_shots(SceneState& s, std::uint64_t last_clock) {
+    EmitterPool& pool = s.pool;
+    for (const Seat& seat : s.seats) {
+        if (seat.row == kNone || seat.source.ring != nullptr || pool.has(seat.row, kLooping)) continue;
+        const Moment start = pool.anchor[seat.row];
+        if (start <= last_clock || start >= s.now()) continue;
+        s.for_each_part(s.owner(seat.row), [&](Row row) {
+            if (pool.fade_start[row] == start) pool.fade_start[row] = s.now();
+            pool.anchor[row] = s.now();
+        });
+    }
+}
+
+void pass_stream_time(SceneState& s, BackendState& state, std::uint64_t last_clock) {
+    const Adoptions& adoptions = state.report.adoptions;
+    for (const std::uint32_t index : s.sounds.streams) {
+        StreamRecord& stream = s.sounds.records[index].stream;
+        const std::uint64_t from = std::max(adoptions.resolve(stream.planned.start), last_clock);
+        if (stream.planned.running && from < s.now())
+            stream.backend_frames += double(s.now() - from) * double(stream.planned.step) * 0x1p-32;
+    }
+
+    const Pace& pace = s.format.pace;
+    state.stream_clock =
+        std::max(state.stream_clock, s.now() - std::min(s.now(), kMostStreamBlocks * pace.block_frames));
+    for (; state.stream_clock + pace.block_frames <= s.now(); state.stream_clock += pace.block_frames) {
+        for (PlannedStream stream : s.handover.plans.draft().streams) {
+            stream.start = adoptions.resolve(stream.start);
+            stream.ring->begin_block(stream, state.stream_clock, pace, 1, false);
+        }
+    }
 }
 
 }  // namespace
@@ -58,16 +92,8 @@ void detail::pass_backend_time(SceneState& s, BackendState& state, double dt) no
         voice.cursor = voice.extent.advance(voice.cursor, voice.step, elapsed, voice.looping);
         report.cursors.push({voice.serial, voice.cursor});
     }
-
-    const Pace& pace = s.format.pace;
-    state.stream_clock =
-        std::max(state.stream_clock, report.clock - std::min(report.clock, kMostStreamBlocks * pace.block_frames));
-    for (; state.stream_clock + pace.block_frames <= report.clock; state.stream_clock += pace.block_frames) {
-        for (PlannedStream stream : s.handover.plans.draft().streams) {
-            stream.start = report.adoptions.resolve(stream.start);
-            stream.ring->begin_block(stream, state.stream_clock, pace, 1, false);
-        }
-    }
+    put_off_one_shots(s, report.clock - elapsed);
+    pass_stream_time(s, state, report.clock - elapsed);
 }
 
 void detail::drive_backend(SceneState& s, BackendState& state) noexcept {

@@ -106,44 +106,17 @@ void update_inputs(const SceneState& s, Group& group, const SoundRecord& blend, 
     group.heard_yet = true;
 
     const Row row = s.pool.row_of(group.slot);
-    const MeasureArgs args = measure_args(s, false);
-    float nearest = kInfinity;
-    for (std::uint32_t ear = 0; ear < args.ear_count; ++ear)
-        nearest = std::min(nearest, scalar::hear(args, row, args.ears[ear]).distance);
+    const float straight = straight_distance(s, row);
     const Vector& velocity = s.pool.velocity[row];
-    group.inputs[kDistance] = nearest;
+    group.inputs[kDistance] = s.pool.has(row, kNoPosition) ? 0 : std::max(straight, s.pool.path_length[row]);
     group.inputs[kSpeed] = scalar::length({velocity.x, velocity.y, velocity.z});
     group.inputs[kBlocked] = s.pool.blocked[row];
-}
-
-/// Doppler and glides move a mixed layer off its timeline. The silent ones are moved by as much, to stay in step.
-void keep_in_step(SceneState& s, const Group& group) {
-    EmitterPool& pool = s.pool;
-    std::optional<double> drift;  // in output frames
-    s.for_each_layer(group, [&](Row row, std::uint32_t) {
-        if (pool.seat[row] == kNoSeat || pool.has(row, kHalted) || pool.anchor[row] >= s.now()) return;
-        const Extent extent = extent_of(*clip_of(s, row));
-        const Cursor step = step_of(s, row);
-        const Cursor expected =
-            extent.advance(pool.cursor[row], step, s.now() - pool.anchor[row], pool.has(row, kLooping));
-        settle(s, row);
-        if (drift || std::max(expected, pool.cursor[row]) >= extent.end()) return;
-        const auto ahead = double(pool.cursor[row] - expected);
-        drift = (pool.has(row, kLooping) ? std::remainder(ahead, extent.loop_frames() * 0x1p32) : ahead) / double(step);
-    });
-    if (drift.value_or(0) == 0) return;
-    s.for_each_layer(group, [&](Row row, std::uint32_t) {
-        if (pool.seat[row] != kNoSeat || pool.has(row, kHalted) || pool.anchor[row] > s.now()) return;
-        settle(s, row);
-        const Extent extent = extent_of(*clip_of(s, row));
-        const bool looping = pool.has(row, kLooping);
-        const double shift = drift.value_or(0) * double(step_of(s, row)), loop = extent.loop_frames() * 0x1p32;
-        Cursor cursor =
-            pool.cursor[row] + Cursor(std::clamp(looping ? std::fmod(shift, loop) : shift, -0x1p58, 0x1p58));
-        if (cursor < 0) cursor = looping ? cursor + Cursor(loop) : 0;
-        pool.cursor[row] = extent.advance(cursor, 0, 0, looping);
-        if (!looping) pool.wake(row);
-    });
+    const auto hushed = [&](const LayerRecord& layer) {
+        return layer.gain_input == kDistance &&
+               layer_gain(layer, straight) > layer_gain(layer, group.inputs[kDistance]);
+    };
+    if (group.inputs[kDistance] > straight && std::any_of(blend.layers.begin(), blend.layers.end(), hushed))
+        group.hushed_by_path = true;
 }
 
 }  // namespace
@@ -166,12 +139,14 @@ std::uint32_t detail::parameter_index(const SoundRecord& blend, Parameter parame
 void detail::drive_layers(SceneState& s, Group& group, double dt) noexcept {
     EmitterPool& pool = s.pool;
     const SoundRecord& blend = s.sounds.records[std::uint32_t(group.sound.id)];
+    const Row owner = pool.row_of(group.slot);
+    if (group.swarm != kNone) group.detour_gain = swarm_detour_gain(s, owner);
+    group.hushed_by_path = group.detour_gain < 1;
     if (blend.is_blend()) update_inputs(s, group, blend, dt), keep_in_step(s, group);
 
-    const Row owner = pool.row_of(group.slot);
     // A layer ranks by the louder end of its group's fade, as any emitter does by its own.
-    const float level =
-        std::max(pool.gain[owner], pool.fade_from[owner]) * (group.swarm != kNone ? group.inputs[kIntensity] : 1);
+    const float level = std::max(pool.gain[owner], pool.fade_from[owner]) *
+                        (group.swarm != kNone ? group.inputs[kIntensity] * group.detour_gain : 1);
     s.for_each_layer(group, [&](Row row, std::uint32_t layer) {
         const Variation variation = variation_of(s, row);
         float gain = variation.gain, pitch = variation.pitch;

@@ -23,19 +23,14 @@ Reason why_virtual(const SceneState& s, Row row, const EmitterInfo& info) {
     const float mix_gain = s.mix_gain(s.pool.sound_of(row)), heard = loudness(s, row, false),
                 clear = loudness(s, row, true);
     const float own = std::max(s.pool.gain[owner], s.pool.fade_from[owner]) / variation_of(s, owner).gain;
+    const bool hushed = owner != row && s.groups.all[s.pool.group[row]].hushed_by_path;
+    if (hushed && own * mix_gain >= kAudible && heard * mix_gain < kAudible) return Reason::blocked;
     if (info.sound_gain * own * info.bus_gain < kAudible) return Reason::muted;
     if (clear * mix_gain < kAudible) return Reason::out_of_range;
     if (heard * mix_gain < kAudible) return Reason::blocked;
     if (s.pool.anchor[row] == s.next_adoption()) return Reason::none;
     if (clear > heard && would_be_voice(s, row, clear)) return Reason::blocked;
     return within_instance_limit(s, row, heard) ? Reason::outranked : Reason::instance_limit;
-}
-
-/// Changes nothing, so that asking cannot alter what is heard.
-double cursor_frames(const SceneState& s, Row row) {
-    const StreamRecord& stream = s.sounds.records[s.pool.sound_of(row)].stream;
-    if (!stream.ring) return double(cursor_now(s, row)) * 0x1p-32;
-    return double(s.pool.cursor[row]) + (stream.seek_wanted ? 0 : double(stream.ring->played(stream.planned.epoch)));
 }
 
 EmitterInfo explain(const SceneState& s, Row row) {
@@ -52,7 +47,8 @@ EmitterInfo explain(const SceneState& s, Row row) {
         s.sounds.ranks[sound].gain * (group != nullptr ? group->gains[group->layer_of(pool.slot[row])] : variation);
     info.emitter_gain = level_now(s, row) / variation;
     info.bus_gain = s.buses.effects[s.sounds.ranks[sound].bus].gain;
-    info.distance_gain = swarm != nullptr ? swarm->info.intensity : perception.loudest.distance_gain;
+    info.distance_gain = group != nullptr && swarm != nullptr ? swarm->info.intensity * group->detour_gain
+                                                              : perception.loudest.distance_gain;
     info.cone_gain = perception.loudest.cone_gain;
     info.occlusion_gain = scalar::occlusion_gain(args, row);
     info.gain =
@@ -63,7 +59,7 @@ EmitterInfo explain(const SceneState& s, Row row) {
 
     if (pool.has(row, kPaused | kBusPaused)) {
         info.state = State::paused, info.reason = Reason::paused;
-    } else if (pool.anchor[row] > s.now() && pool.anchor[row] < kPending) {
+    } else if (s.scheduled(row)) {
         info.state = State::virtual_, info.reason = Reason::scheduled;
     } else if (pool.seat[row] != kNoSeat) {
         info.state = State::mixed;

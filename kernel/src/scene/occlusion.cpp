@@ -1,6 +1,7 @@
 // Shares the query budget, takes the answers, and smooths them.
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "base/checks.hpp"
@@ -94,12 +95,12 @@ void list_others(SceneState& s) {
     for (const std::uint64_t key : s.winners.keys()) {
         if (const Row owner = s.owner(row_of_key(key)); pool.has(owner, kAsked)) offer_by_age(owner);
     }
-    // A blend may be silent only because it is thought to be clear.
+    // A group's layers may be silent only because of an answer, which their rows do not show.
     for (const std::uint16_t index : s.groups.playing) {
         const Group& group = s.groups.all[index];
         const Row owner = pool.row_of(group.slot);
-        if (s.sounds.records[std::uint32_t(group.sound.id)].follows_blocked && !pool.has(owner, kHalted))
-            offer_by_age(owner);
+        const bool follows = group.hushed_by_path || s.sounds.records[std::uint32_t(group.sound.id)].follows_blocked;
+        if (follows && !pool.has(owner, kHalted)) offer_by_age(owner);
     }
     const MeasureArgs args = measure_args(s, true);
     for (std::uint32_t page = 0; s.occlusion.in_use && page < pool.pages(); ++page) {
@@ -117,7 +118,7 @@ void list_others(SceneState& s) {
 void ask(SceneState& s, Occlusion& occlusion) {
     OcclusionState& o = s.occlusion;
     ++o.ticket;
-    const std::uint32_t kept_back = std::min(o.budget / 4, mark_newcomers(s));
+    const std::uint32_t kept_back = std::min(o.budget > 1 ? std::max(o.budget / 4, 1U) : 0U, mark_newcomers(s));
     std::uint32_t left = o.budget;
     for (int round = 0; round < kNewcomerRounds && left > kept_back; ++round) {
         o.snapped = false;
@@ -150,6 +151,20 @@ bool smooth(SceneState& s, double dt) {
     }
     s.occlusion.in_use = in_use;
     return moved;
+}
+
+/// Whether one listener's answer beats the one that the emitter has. Between two ways, the louder does.
+bool clearer(const SceneState& s, Row row, float blocked, float length) {
+    const float had_blocked = s.pool.blocked_target[row], had_length = s.pool.path_length[row];
+    if (length == had_length) return blocked < had_blocked;
+    const Falloff& falloff = s.sounds.falloffs[s.pool.sound_of(s.first_sounding(row))];
+    const float straight = straight_distance(s, row);
+    const auto merit = [&](float way_blocked, float way_length) {
+        const float gain = scalar::attenuation(falloff.rolloff, std::max(straight, way_length)) *
+                           scalar::evaluate(falloff.occlusion_gain, way_blocked);
+        return std::tuple{gain, -way_blocked, -way_length};
+    };
+    return merit(blocked, length) > merit(had_blocked, had_length);
 }
 
 /// Makes the targets clear, of every emitter or only of those that the provider set, and ignores answers still to come.
@@ -213,9 +228,7 @@ bool Occlusion::answer(const OcclusionQuery& query, const OcclusionAnswer& answe
     const bool answered = pool.has(row, kAnswered),
                same_asking = answered && age(s, query.ticket) == age(s, pool.answered[row]);
     if (answered && age(s, query.ticket) > age(s, pool.answered[row])) return true;  // overtaken by a newer one
-    if (same_asking && s.listeners.count > 1 &&
-        std::pair{blocked, length} >= std::pair{pool.blocked_target[row], pool.path_length[row]})
-        return true;
+    if (same_asking && s.listeners.count > 1 && !clearer(s, row, blocked, length)) return true;
 
     const bool snap = pool.has(row, kSnap) || (same_asking && pool.has(row, kSnapped));
     pool.set_flag(row, kSnapped, snap), pool.set_flag(row, kSnap, false);

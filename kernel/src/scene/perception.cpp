@@ -39,6 +39,14 @@ Perception perceive(const SceneState& s, const MeasureArgs& args, Row row) noexc
     return perception;
 }
 
+float straight_distance(const SceneState& s, Row row) noexcept {
+    const MeasureArgs args = measure_args(s, true);
+    float nearest = kInfinity;
+    for (std::uint32_t ear = 0; ear < args.ear_count; ++ear)
+        nearest = std::min(nearest, scalar::hear(args, row, args.ears[ear]).distance);
+    return nearest;
+}
+
 float doppler_ratio(const SceneState& s, Row row, const Perception& perception) noexcept {
     const float factor = s.sounds.records[s.pool.sound_of(row)].doppler;
     if (s.pool.has(row, kNoPosition | kSwarmVoice)) return 1;

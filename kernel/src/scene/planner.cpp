@@ -165,6 +165,15 @@ private:
         const Swarm::State& swarm = *swarm_of(s_, seat.row);
         const auto quarter_sine = [](float t) { return std::sin(t * std::numbers::pi_v<float> / 2); };
         const float own = quarter_sine(swarm.decorrelation), common = quarter_sine(1 - swarm.decorrelation);
+        // The longer its way round, the more it comes from its path's apparent position, where it has just been panned.
+        const float length = pool_.path_length[seat.row];
+        const float directness = length > 0 ? std::min(straight_distance(s_, seat.row) / length, 1.0f) : 1;
+        const float spread_out = directness * directness;
+        std::array<float, kChannels> gains{};
+        for (std::uint32_t place = 0; place < seat.tracks; ++place) {
+            gains[place] = std::hypot(directness * seat.gain * swarm.gains[place],
+                                      std::sqrt(1 - spread_out) * plan_.targets[place][seat.first_track]);
+        }
         for (std::uint32_t read = 0; read < seat.tracks; ++read) {
             PlannedTrack& track = extra_track(seat, read);
             const Extent& extent = track.source.extent;
@@ -172,10 +181,10 @@ private:
             track.cursor = extent.advance(track.cursor, kOneFrame, apart, track.looping);
             for (std::uint32_t place = 0; place < seat.tracks; ++place) {
                 const float share = place == read ? (read == 0 ? 1 : own) : (read == 0 ? common : 0);
-                plan_.targets[place][seat.first_track + read] = seat.gain * swarm.gains[place] * share;
+                plan_.targets[place][seat.first_track + read] = gains[place] * share;
             }
         }
-        columns_[kPan][seat.first_track] = swarm.pan;
+        columns_[kPan][seat.first_track] = std::lerp(columns_[kPan][seat.first_track], swarm.pan, spread_out);
     }
 
     SceneState& s_;

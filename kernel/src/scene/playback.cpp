@@ -54,11 +54,17 @@ std::uint32_t pick_variant(SoundRecord& sound, std::uint64_t random) {
 
 void put_cursor(SceneState& s, Row row, std::uint64_t frame) {
     const Clip* const clip = clip_of(s, row);
+    if (s.pool.has(row, kLayer)) {
+        std::uint32_t& rate = s.groups.all[s.pool.group[row]].clip_rate;
+        if (rate == 0) rate = clip->sample_rate();
+        if (rate != clip->sample_rate())
+            frame = std::uint64_t(std::min(std::round(double(frame) * clip->sample_rate() / rate), double(kLastFrame)));
+    }
     s.pool.cursor[row] = clip != nullptr ? Cursor(extent_of(*clip).fold(frame, s.pool.has(row, kLooping)) << 32)
                                          : Cursor(std::min(frame, kLastFrame));
 }
 
-Row add_row(SceneState& s, std::uint32_t index, const PlayDef& def, std::uint32_t role) {
+Row add_row(SceneState& s, std::uint32_t index, const PlayDef& def, std::uint32_t role = 0, std::uint16_t group = 0) {
     EmitterPool& pool = s.pool;
     SoundRecord& sound = s.sounds.records[index];
     const Row row = pool.add(index);
@@ -81,10 +87,11 @@ Row add_row(SceneState& s, std::uint32_t index, const PlayDef& def, std::uint32_
     pool.anchor[row] = pool.fade_start[row] = def.at_frame.value_or(s.next_adoption());
     pool.fade_length[row] = (role & kLayer) != 0 ? 0 : std::uint32_t(s.format.pace.frames(def.fade_in));
     pool.stop_start[row] = kNever, pool.stop_length[row] = 0;
-    pool.seat[row] = kNoSeat;
+    pool.seat[row] = kNoSeat, pool.group[row] = group;
     put_cursor(s, row, def.offset_frames);
     pool.note_change(row);
     sound.last_start = def.at_frame.value_or(s.now());
+    sound.latest_start = std::max(sound.latest_start, *sound.last_start);
     return row;
 }
 
@@ -99,8 +106,7 @@ Emitter start_group(SceneState& s, Sound handle, const SoundRecord& sound, const
         return s.refuse(Refusal::Kind::no_room, "the pool of max_emitters is full"), Emitter{};
 
     const std::uint16_t index = s.groups.free.pop();
-    const Row row = add_row(s, kGroupSound, def, kGroup);
-    s.pool.group[row] = index;
+    const Row row = add_row(s, kGroupSound, def, kGroup, index);
     Group& group = s.groups.all[index] = {.sound = handle,
                                           .slot = s.pool.slot[row],
                                           .swarm = swarm,
@@ -115,10 +121,10 @@ Emitter start_group(SceneState& s, Sound handle, const SoundRecord& sound, const
     group.layer_slots.fill(kNone);
     for (std::uint32_t layer = 0; layer < group.layers; ++layer) {
         if (s.sounds.find(layers[layer]) == nullptr) continue;
-        const Row part =
-            add_row(s, std::uint32_t(layers[layer].id), def, kLayer | (swarm != kNone ? kSwarmVoice | kLooping : 0U));
+        const Row part = add_row(s, std::uint32_t(layers[layer].id), def,
+                                 kLayer | (swarm != kNone ? kSwarmVoice | kLooping : 0U), index);
         s.buses.pause_changed = s.buses.pause_changed || s.pool.has(part, kBusPaused);  // the group may be paused too
-        s.pool.group[part] = index, group.layer_slots[layer] = s.pool.slot[part];
+        group.layer_slots[layer] = s.pool.slot[part];
     }
     return s.pool.handle(row);
 }
@@ -183,11 +189,11 @@ Emitter detail::start(SceneState& s, Sound handle, const PlayDef& def, std::uint
     if (s.pool.find(stream.emitter) != kNone)
         return refused(Refusal::Kind::no_room, "a stream plays one emitter at a time");
 
-    const Emitter emitter = s.pool.handle(add_row(s, std::uint32_t(handle.id), def, 0));
+    const Emitter emitter = s.pool.handle(add_row(s, std::uint32_t(handle.id), def));
     if (stream.ring) {
         stream.emitter = emitter, stream.planned.run = stream.ring->new_run();
         stream.seek_wanted = stream.ring->seekable() && (!stream.rewound || def.offset_frames != 0);
-        stream.rewound = false;
+        stream.rewound = false, stream.backend_frames = 0;
     }
     return emitter;
 }
@@ -242,9 +248,10 @@ bool Scene::seek(Emitter emitter, std::uint64_t frames) noexcept {
         put_cursor(s, row, frames);
         if (stream_of(s, row).ring) {
             stream_of(s, row).seek_wanted = true;
-            return;
+            if (!s.backend) return;  // the ring fades out and in by itself
+        } else if (s.pool.anchor[row] <= s.now()) {
+            s.pool.anchor[row] = s.next_adoption();
         }
-        if (s.pool.anchor[row] <= s.now()) s.pool.anchor[row] = s.next_adoption();
         if (s.pool.seat[row] != kNoSeat) s.seats[s.pool.seat[row]].serial = 0;
     });
 }

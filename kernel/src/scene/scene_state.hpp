@@ -64,13 +64,16 @@ struct Group {
     Sound sound;
     std::uint32_t slot = 0, swarm = kNone, place = 0;  // place in Groups::playing
     std::uint32_t layers = 0, sounding = 0;
+    std::uint32_t clip_rate = 0;                               // of its first layer, in whose frames a seek is counted
     std::array<std::uint32_t, limits::kLayers> layer_slots{};  // kNone once ended
     std::array<float, limits::kLayers> gains{}, closed{};
     std::array<float, kInputs> inputs{};
     std::array<float, limits::kParameters> targets{};
     std::uint64_t voiced_plan = 0;  // the last in which a layer had a voice
     std::uint32_t listed_round = 0;
-    bool heard_yet = false;  // it has been through an update, so its parameters seek
+    float detour_gain = 1;        // what its path does to a swarm's level
+    bool hushed_by_path = false;  // a layer would be louder with no path
+    bool heard_yet = false;       // it has been through an update, so its parameters seek
 
     [[nodiscard]] std::size_t layer_of(std::uint32_t layer_slot) const noexcept {
         return std::size_t(std::find(layer_slots.begin(), layer_slots.end(), layer_slot) - layer_slots.begin());
@@ -181,12 +184,22 @@ struct SceneState {
     [[nodiscard]] std::uint64_t now() const noexcept { return report->clock; }
     /// When what is decided now takes effect.
     [[nodiscard]] Moment next_adoption() const noexcept { return kPending | next_plan; }
+    /// Its `at_frame` is still to come.
+    [[nodiscard]] bool scheduled(Row row) const noexcept {
+        return pool.anchor[row] > now() && pool.anchor[row] < kPending;
+    }
     [[nodiscard]] float mix_gain(std::uint32_t sound) const noexcept {
         return sounds.ranks[sound].gain * buses.effects[sounds.ranks[sound].bus].gain;
     }
     /// The row that the game's handle names: a layer's group, and otherwise the row itself.
     [[nodiscard]] Row owner(Row row) const noexcept {
         return pool.has(row, kLayer) ? pool.row_of(groups.all[pool.group[row]].slot) : row;
+    }
+    /// A group's first layer that has not ended, and otherwise the row itself.
+    [[nodiscard]] Row first_sounding(Row row) const noexcept {
+        if (!pool.has(row, kGroup)) return row;
+        const auto& slots = groups.all[pool.group[row]].layer_slots;
+        return pool.row_of(*std::find_if(slots.begin(), slots.end(), [](std::uint32_t slot) { return slot != kNone; }));
     }
     /// Calls visit(row, layer) for the layers of a group that have not ended.
     template <class Visit>

@@ -40,9 +40,10 @@ struct Unbind {
 struct StreamRecord {
     std::unique_ptr<Ring, Unbind> ring;
     PlannedStream planned;
-    Emitter emitter;           // the one playing, if it is not stale
-    bool seek_wanted = false;  // to the emitter's cursor
-    bool rewound = false;      // the ring holds the stream's beginning, so a play need not wait for its producer
+    Emitter emitter;            // the one playing, if it is not stale
+    double backend_frames = 0;  // played since its start or last seek, by a backend, which does not wait for the ring
+    bool seek_wanted = false;   // to the emitter's cursor
+    bool rewound = false;       // the ring holds the stream's beginning, so a play need not wait for its producer
 };
 
 struct SoundRecord {
@@ -68,6 +69,7 @@ struct SoundRecord {
     bool follows_blocked = false;  // a blend with a layer whose gain does
     std::uint64_t cooldown_frames = 0;
     std::optional<std::uint64_t> last_start;
+    std::uint64_t latest_start = 0;  // the furthest `at_frame` yet
     std::uint32_t last_variant = 0;
 
     std::pmr::vector<Clip> clips;

@@ -13,6 +13,10 @@ void poll_report(SceneState& s) noexcept;
 Cursor cursor_now(const SceneState& s, Row row) noexcept;
 /// Brings a row's cursor and pending moments up to now.
 void settle(SceneState& s, Row row) noexcept;
+/// The frame on which it will fall silent if nothing changes, or kNever.
+std::uint64_t expected_end(const SceneState& s, Row row) noexcept;
+/// Doppler and glides move a mixed layer off its timeline. This moves the silent ones by as much.
+void keep_in_step(SceneState& s, const Group& group) noexcept;
 /// The emitter's own gain, part of the way through its fades.
 float level_now(const SceneState& s, Row row) noexcept;
 void end_finished(SceneState& s, double dt) noexcept;
@@ -63,6 +67,8 @@ void drive_blends(SceneState& s, double dt) noexcept;
 
 // swarms.cpp
 void sum_swarms(SceneState& s, double dt) noexcept;
+/// What the length of its path, if it has one, does to the level of its loudest point.
+float swarm_detour_gain(const SceneState& s, Row row) noexcept;
 /// Null unless the row is a swarm or one of its layers.
 const Swarm::State* swarm_of(const SceneState& s, Row row) noexcept;
 
@@ -92,6 +98,8 @@ struct Perception {
     std::array<float, limits::kListeners> shares{};  // of the power; they sum to 1
 };
 Perception perceive(const SceneState& s, const MeasureArgs& args, Row row) noexcept;
+/// To the nearest listener, whatever its path.
+float straight_distance(const SceneState& s, Row row) noexcept;
 float doppler_ratio(const SceneState& s, Row row, const Perception& perception) noexcept;
 /// The lowest of the row's cutoffs. `distance` is read only if its sound has a curve over it.
 float closed_octaves(const SceneState& s, Row row, float distance) noexcept;
@@ -103,6 +111,8 @@ void write_plan(SceneState& s, double dt) noexcept;
 Voice describe(const SceneState& s, const Seat& seat) noexcept;
 
 // streams.cpp
+/// In the frames of its clip or stream. Changes nothing, so that asking cannot alter what is heard.
+double cursor_frames(const SceneState& s, Row row) noexcept;
 void end_drained_streams(SceneState& s) noexcept;
 void steer_streams(SceneState& s) noexcept;
 void rewind(SoundRecord& sound) noexcept;

@@ -11,11 +11,23 @@ void rewind(SoundRecord& sound) noexcept {
     stream.rewound = true;
 }
 
+double cursor_frames(const SceneState& s, Row row) noexcept {
+    const StreamRecord& stream = s.sounds.records[s.pool.sound_of(row)].stream;
+    if (!stream.ring) return double(cursor_now(s, row)) * 0x1p-32;
+    const bool by_backend = s.backend && stream.ring->seekable();
+    const double played = by_backend ? stream.backend_frames : double(stream.ring->played(stream.planned.epoch));
+    return double(s.pool.cursor[row]) + (stream.seek_wanted ? 0 : played);
+}
+
 void end_drained_streams(SceneState& s) noexcept {
     for (const std::uint32_t index : s.sounds.streams) {
         StreamRecord& stream = s.sounds.records[index].stream;
         const Row row = s.pool.find(stream.emitter);
-        if (row != kNone && stream.ring->drained(stream.planned.run)) stop_now(s, row);
+        if (row == kNone) continue;
+        // With a backend, time may pass far faster than the producer fills the ring.
+        const auto length = s.backend && !s.sounds.records[index].loop ? stream.ring->frames() : std::nullopt;
+        if (stream.ring->drained(stream.planned.run) || (length && cursor_frames(s, row) >= double(*length)))
+            stop_now(s, row);
     }
 }
 
@@ -33,8 +45,9 @@ void steer_streams(SceneState& s) noexcept {
         planned.step = step_of(s, row), planned.start = s.pool.anchor[row];
         planned.fading = s.pool.fade_length[row] != 0;
         stream.ring->set_looping(s.pool.has(row, kLooping));
-        if (stream.seek_wanted) stream.ring->request_seek(std::uint64_t(s.pool.cursor[row]), planned);
-        stream.seek_wanted = false;
+        if (!stream.seek_wanted) continue;
+        stream.ring->request_seek(std::uint64_t(s.pool.cursor[row]), planned);
+        stream.seek_wanted = false, stream.backend_frames = 0;
     }
 }
 

@@ -121,18 +121,29 @@ const Swarm::State* detail::swarm_of(const SceneState& s, Row row) noexcept {
     return index == kNone ? nullptr : &s.groups.swarms[index].state;
 }
 
+float detail::swarm_detour_gain(const SceneState& s, Row row) noexcept {
+    if (!s.pool.has(row, kOnPath)) return 1;
+    const RolloffParams& rolloff = s.sounds.falloffs[s.pool.sound_of(s.first_sounding(row))].rolloff;
+    const float straight = straight_distance(s, row), direct = scalar::attenuation(rolloff, straight);
+    const float round_about = scalar::attenuation(rolloff, std::max(straight, s.pool.path_length[row]));
+    return round_about < direct ? round_about / direct : 1;
+}
+
 void detail::sum_swarms(SceneState& s, double dt) noexcept {
     for (const std::uint16_t index : s.groups.playing) {
         Group& group = s.groups.all[index];
         if (group.swarm == kNone) continue;
         Swarm& swarm = s.groups.swarms[group.swarm];
-        const std::uint32_t first_layer = *std::find_if(group.layer_slots.begin(), group.layer_slots.end(),
-                                                        [](std::uint32_t slot) { return slot != kNone; });
-        const SwarmSums sums = sum_points(s, swarm, s.pool.sound_of(s.pool.row_of(first_layer)));
+        const Row row = s.pool.row_of(group.slot);
+        const SwarmSums sums = sum_points(s, swarm, s.pool.sound_of(s.first_sounding(row)));
         SwarmInfo& info = swarm.state.info;
         if (sums.energy > 1e-30) {
             take_sums(swarm.state, sums, s.speakers.ring.count, dt);
-            if (valid(info.centre)) place(s, s.pool.row_of(group.slot), info.centre);
+            // Its centre may lie where nothing sounds, even inside a wall.
+            const Position& origin = swarm.state.origin;
+            const std::uint32_t i = sums.loudest;
+            const Position loudest{origin.x + swarm.x[i], origin.y + swarm.y[i], origin.z + swarm.z[i]};
+            if (valid(loudest)) place(s, row, loudest);
         } else {
             info.intensity = std::max(0.0f, info.intensity - swarm.state.last_intensity * float(dt / kFadeOutSeconds));
         }

@@ -1,5 +1,6 @@
 // Only the audio clock moves a timeline. A virtual emitter costs nothing here until something about it falls due.
 #include <algorithm>
+#include <cmath>
 
 #include "scene/stages.hpp"
 
@@ -19,6 +20,19 @@ void resolve_moments(SceneState& s, Row row) {
     if (!pool.has(row, kHalted)) pool.anchor[row] = adoptions.resolve(pool.anchor[row]);
     pool.fade_start[row] = adoptions.resolve(pool.fade_start[row]);
     pool.stop_start[row] = adoptions.resolve(pool.stop_start[row]);
+}
+
+/// Its moments must have been resolved.
+void settle_alone(SceneState& s, Row row) {
+    EmitterPool& pool = s.pool;
+    if (pool.anchor[row] >= s.now() || pool.has(row, kHalted)) return;
+    pool.flags[row] &= ~kFresh;
+    if (clip_of(s, row) != nullptr) pool.cursor[row] = cursor_now(s, row), pool.anchor[row] = s.now();
+}
+
+/// Output frames, rounded down, from this cursor to the clip's end.
+std::uint64_t frames_left(const SceneState& s, Row row, const Clip& clip, Cursor cursor) {
+    return std::uint64_t(double(std::max<Cursor>((Cursor{clip.frames()} << 32) - cursor, 0)) / double(step_of(s, row)));
 }
 
 /// Doppler can take a voice to its end sooner than its timeline says.
@@ -67,10 +81,7 @@ std::uint64_t due_after(Moment start, std::uint64_t length) {
 std::optional<std::uint64_t> end_frame(SceneState& s, Row row, const Clip& clip) {
     EmitterPool& pool = s.pool;
     const Cursor end = Cursor{clip.frames()} << 32;
-    const auto predict = [&] {
-        const double frames_left = double(std::max<Cursor>(end - pool.cursor[row], 0)) / double(step_of(s, row));
-        return pool.anchor[row] + std::uint64_t(frames_left);
-    };
+    const auto predict = [&] { return pool.anchor[row] + frames_left(s, row, clip, pool.cursor[row]); };
     if (const std::uint64_t frame = predict(); frame > s.now() && pool.seat[row] == kNoSeat) return frame;
     settle(s, row);
     if (pool.cursor[row] >= end && pool.anchor[row] <= s.now()) return std::nullopt;
@@ -161,11 +172,49 @@ Cursor cursor_now(const SceneState& s, Row row) noexcept {
 }
 
 void settle(SceneState& s, Row row) noexcept {
-    EmitterPool& pool = s.pool;
     resolve_moments(s, row);
-    if (pool.anchor[row] >= s.now() || pool.has(row, kHalted)) return;
-    pool.flags[row] &= ~kFresh;
-    if (clip_of(s, row) != nullptr) pool.cursor[row] = cursor_now(s, row), pool.anchor[row] = s.now();
+    if (s.pool.has(row, kLayer) && s.pool.anchor[row] < s.now()) keep_in_step(s, s.groups.all[s.pool.group[row]]);
+    settle_alone(s, row);
+}
+
+void keep_in_step(SceneState& s, const Group& group) noexcept {
+    EmitterPool& pool = s.pool;
+    std::optional<double> drift;  // in output frames
+    s.for_each_layer(group, [&](Row row, std::uint32_t) {
+        resolve_moments(s, row);
+        if (pool.seat[row] == kNoSeat || pool.has(row, kHalted) || pool.anchor[row] >= s.now()) return;
+        const Extent extent = extent_of(*clip_of(s, row));
+        const Cursor step = step_of(s, row);
+        const Cursor expected =
+            extent.advance(pool.cursor[row], step, s.now() - pool.anchor[row], pool.has(row, kLooping));
+        settle_alone(s, row);
+        if (drift || std::max(expected, pool.cursor[row]) >= extent.end()) return;
+        const auto ahead = double(pool.cursor[row] - expected);
+        drift = (pool.has(row, kLooping) ? std::remainder(ahead, extent.loop_frames() * 0x1p32) : ahead) / double(step);
+    });
+    if (drift.value_or(0) == 0) return;
+    s.for_each_layer(group, [&](Row row, std::uint32_t) {
+        if (pool.seat[row] != kNoSeat || pool.has(row, kHalted) || pool.anchor[row] > s.now()) return;
+        settle_alone(s, row);
+        const Extent extent = extent_of(*clip_of(s, row));
+        const bool looping = pool.has(row, kLooping);
+        const double shift = drift.value_or(0) * double(step_of(s, row)), loop = extent.loop_frames() * 0x1p32;
+        Cursor cursor =
+            pool.cursor[row] + Cursor(std::clamp(looping ? std::fmod(shift, loop) : shift, -0x1p58, 0x1p58));
+        if (cursor < 0) cursor = looping ? cursor + Cursor(loop) : 0;
+        pool.cursor[row] = extent.advance(cursor, 0, 0, looping);
+        if (!looping) pool.wake(row);
+    });
+}
+
+std::uint64_t expected_end(const SceneState& s, Row row) noexcept {
+    const auto from = [&](Moment moment) { return moment >= kPending ? s.now() : moment; };
+    const Fade stop = s.pool.stop(row);
+    const std::uint64_t stopped = stop.start == kNever ? kNever : from(stop.start) + stop.length;
+    const Clip* const clip = s.pool.has(row, kLooping) ? nullptr : clip_of(s, row);
+    if (clip == nullptr) return stopped;
+    return std::min(stopped,
+                    std::max(from(s.pool.anchor[row]), s.now()) + frames_left(s, row, *clip, cursor_now(s, row)));
 }
 
 float level_now(const SceneState& s, Row row) noexcept {

@@ -49,16 +49,46 @@ void offer_incumbents(SceneState& s) {
         const float gain = s.pool.loudness[seat.row] * s.mix_gain(seat.sound);
         if (!sound.crowded) {
             s.winners.offer(voice_key(s, sound, seat.row, gain));
-        } else if (const std::uint64_t key = instance_key(s, sound, seat.row, gain); key != 0) {
+        } else if (const std::uint64_t key = instance_key(s, sound, seat.row, gain);
+                   key != 0 && !s.scheduled(seat.row)) {
             ++sound.incumbents, sound.floor = std::min(sound.floor, key);
         }
     }
+}
+
+/// Offers the shortlisted instances of a sound for voices.
+void offer_shortlisted(SceneState& s, std::uint32_t index) {
+    for (const std::uint64_t key : s.instances.keys()) {
+        const Row row = row_of_key(key);
+        s.winners.offer(voice_key(s, s.sounds.ranks[index], row, s.pool.loudness[row] * s.mix_gain(index)));
+    }
+}
+
+/// A scheduled instance needs its voice before its frame, but must not yet cut short those that are sounding, which
+/// are on the shortlist. So the next few are let through as well, if they will find a place or win one.
+void offer_scheduled_instances(SceneState& s, std::uint32_t index, std::uint32_t wanted) {
+    const SoundRank& sound = s.sounds.ranks[index];
+    std::uint64_t first_free = kNever;
+    for (const std::uint64_t key : s.instances.keys())
+        first_free = std::min(first_free, expected_end(s, row_of_key(key)));
+    s.instances.begin_round(wanted);
+    s.pool.for_each_row(index, [&](Row row) {
+        if (!s.scheduled(row)) return;
+        const std::uint64_t key = instance_key(s, sound, row, s.pool.loudness[row] * s.mix_gain(index));
+        if (key == 0 || (key < sound.floor && s.pool.anchor[row] < first_free)) return;
+        // Among those that start together, the 17 bits of the key that tell them apart.
+        const std::uint64_t merit = (key >> (sound.steal == Steal::quietest ? 30 : 24)) & 0x1ffff;
+        s.instances.offer(make_key(waiting_rank(s, row) << 17 | merit, row));
+    });
+    s.instances.trim();
+    offer_shortlisted(s, index);
 }
 
 void offer_instances(SceneState& s, std::uint32_t index) {
     SoundRank& sound = s.sounds.ranks[index];
     const EmitterPool& pool = s.pool;
     const float mix_gain = s.mix_gain(index);
+    const bool any_scheduled = s.sounds.records[index].latest_start > s.now();
     // More instances than voices change nothing when the loudest win anyway.
     const std::uint32_t wanted =
         sound.steal == Steal::quietest ? std::min(sound.limit, s.config.max_voices) : sound.limit;
@@ -69,15 +99,15 @@ void offer_instances(SceneState& s, std::uint32_t index) {
         if (peak < kAudible) return;
         if (sound.steal == Steal::quietest && !may_beat(sound, page, peak * kIncumbentAdvantage, instances.floor()))
             return;
-        pool.for_each_in_page(
-            page, [&](Row row) { instances.offer(instance_key(s, sound, row, pool.loudness[row] * mix_gain)); });
+        pool.for_each_in_page(page, [&](Row row) {
+            if (!any_scheduled || !s.scheduled(row))
+                instances.offer(instance_key(s, sound, row, pool.loudness[row] * mix_gain));
+        });
     });
     instances.trim();
     sound.floor = wanted == sound.limit ? instances.floor() : 0;
-    for (const std::uint64_t key : instances.keys()) {
-        const Row row = row_of_key(key);
-        s.winners.offer(voice_key(s, sound, row, pool.loudness[row] * mix_gain));
-    }
+    offer_shortlisted(s, index);
+    if (any_scheduled) offer_scheduled_instances(s, index, wanted);
 }
 
 void offer_rivals(SceneState& s) {
@@ -227,8 +257,7 @@ void end_virtual(SceneState& s) noexcept {
     const EmitterPool& pool = s.pool;
     for (const std::uint32_t index : s.sounds.ending_when_virtual) {
         pool.for_each_row(index, [&](Row row) {
-            const bool scheduled = pool.anchor[row] > s.now() && pool.anchor[row] < kPending;
-            if (pool.seat[row] == kNoSeat && !scheduled && !pool.has(row, kHalted | kLayer))
+            if (pool.seat[row] == kNoSeat && !s.scheduled(row) && !pool.has(row, kHalted | kLayer))
                 s.ended.push(pool.handle(row));
         });
     }

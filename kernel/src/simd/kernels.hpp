@@ -116,6 +116,8 @@ struct SwarmSums {
     double power[kChannels];  // by place in the ring
     double position[3];
     double direction[3];  // unit vectors: right, up and forward of the listeners
+    float loudest_energy;
+    std::uint32_t loudest;  // the first of the points that bring the most
 };
 
 // ---- Across time

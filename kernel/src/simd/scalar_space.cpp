@@ -157,6 +157,7 @@ void swarm(const SwarmArgs& a, SwarmSums& sums) noexcept {
         const double energy = loudest * a.weight[i];
         if (energy == 0) continue;
         sums.energy += energy;
+        if (float(energy) > sums.loudest_energy) sums.loudest_energy = float(energy), sums.loudest = i;
         for (int axis = 0; axis < 3; ++axis) sums.position[axis] += energy * point[axis];
         for (std::uint32_t ear = 0; ear < a.ear_count; ++ear) {
             const Triple local = to_ear(a.ears[ear], offset[ear]);

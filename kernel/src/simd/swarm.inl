@@ -18,6 +18,7 @@ class SwarmRun {
 public:
     SwarmRun(const SwarmArgs& args, std::uint32_t first)
         : a_(args),
+          first_(first),
           x_(args.x + first),
           y_(args.y + first),
           z_(args.z + first),
@@ -30,8 +31,8 @@ public:
         Vectors position, direction;
     };
 
-    void add_to(Lanes& sums) {
-        for (std::uint32_t ear = 0; ear < a_.ear_count; ++ear) hear(ear);
+    void add_to(Lanes& sums, SwarmSums& totals) {
+        for (std::uint32_t ear = 0; ear < a_.ear_count; ++ear) hear(ear), find_loudest(ear, totals);
         if (a_.ear_count > 1) share_among_ears();
         for (std::uint32_t ear = 0; ear < a_.ear_count; ++ear) {
             add_places(ear, sums);
@@ -97,6 +98,20 @@ private:
         });
     }
 
+    void find_loudest(std::uint32_t ear, SwarmSums& totals) const {
+        const float* const energy = energy_[ear];
+        Floats highest[kAbreast];
+        abreast([&](std::size_t j) { highest[j] = all(0); });
+        for (std::size_t i = 0, count = count_; i < count; i += kLanes)
+            abreast([&](std::size_t j) { highest[j] = max(highest[j], load(energy + i + j * kWidth)); });
+        abreast([&](std::size_t j) { highest[0] = max(highest[0], highest[j]); });
+        const float most = largest(highest[0]);
+        if (!(most > totals.loudest_energy)) return;
+        std::uint32_t i = 0;
+        while (i + 1 < count_ && energy[i] != most) ++i;
+        totals.loudest_energy = most, totals.loudest = first_ + i;
+    }
+
     /// A point has the energy that its loudest listener hears, split among them all by how loudly they hear it.
     void share_among_ears() {
         const std::uint32_t ears = a_.ear_count;
@@ -154,6 +169,7 @@ private:
     }
 
     const SwarmArgs a_;
+    const std::uint32_t first_;
     const float *const x_, *const y_, *const z_, *const weight_;
     const std::uint32_t count_, ahead_;  // ahead: to the next run, which is prefetched
     // By listener. On its way to the energy, that row holds the squared distance and then the distance.
@@ -171,7 +187,7 @@ EARFUL_KERNEL void swarm(const SwarmArgs& a, SwarmSums& sums) noexcept {
         const Floats z = all(0);
         SwarmRun::Lanes lanes{{z, z, z, z, z, z, z, z}, {z, z, z}, {z, z, z}};
         for (std::uint32_t first = begin; first < a.count && first < begin + kMostInFloat; first += kSwarmRun)
-            SwarmRun(a, first).add_to(lanes);
+            SwarmRun(a, first).add_to(lanes, sums);
         for (std::uint32_t place = 0; place < a.ring->count; ++place) {
             const float power = total(lanes.power[place]);
             sums.power[place] += power, sums.energy += power;
