@@ -38,10 +38,22 @@ def test_a_seek_does_not_move_a_scheduled_start(mono):
     assert output[-1] == 500 + 4096 - 3001
 
 
-def test_a_pause_that_ends_before_a_scheduled_start_does_not_bring_it_forward(mono):
+def test_a_pause_puts_off_a_scheduled_start_by_its_own_length(mono):
     emitter = mono.scene.play(add_dc(mono.scene), at_frame=5001)
     output = ticks(mono, 16, lambda tick: (emitter.pause if tick in (1, 2) else emitter.resume)())
-    assert 5001 <= sounding(output)[0] <= 5001 + 2 * TICK
+    assert sounding(output)[0] == 5001 + 2 * TICK
+
+
+@pytest.mark.parametrize("kind", ["sound", "limited", "blend"])
+def test_notes_whose_frames_pass_in_a_pause_keep_their_rhythm(mono, kind):
+    scene, expected = mono.scene, np.zeros((60 * TICK, 1))
+    note = add_dc(scene, max_instances=1 if kind == "limited" else None)
+    note = scene.add_blend([Layer(note)]) if kind == "blend" else note
+    for start in range(2000, 10_000, 2000):
+        scene.play(note, at_frame=start).stop(at_frame=start + 700)
+        expected[start + 30 * TICK :][:700] = 1
+    bus = scene.master_bus
+    assert_close(ticks(mono, 60, lambda tick: bus.pause() if 1 <= tick <= 30 else bus.resume()), expected)
 
 
 def test_a_scheduled_stop_outlasts_a_seek_and_a_fade(mono):

@@ -67,6 +67,7 @@ public:
     Emitter play(Sound sound, const PlayDef& def = {}) noexcept;
     /// The next update reports the end, and frees the emitter's place in the pool.
     bool stop(Emitter emitter, const StopDef& def = {}) noexcept;
+    /// Its time stands still, so a start or a stop that was scheduled is put off by as long. Likewise for a bus.
     bool pause(Emitter emitter) noexcept;
     bool resume(Emitter emitter) noexcept;
     /// In the clip's frames; for a blend, its first layer's. Past the end, a one-shot ends and a loop wraps.

@@ -47,11 +47,21 @@ void wake_finished_voices(SceneState& s) {
     }
 }
 
+/// While an emitter is paused, a frame that it waits for is kept as kLastFrame plus the wait, and so never comes.
+void hold(Moment& moment, std::uint64_t now) {
+    if (moment > now && moment < kLastFrame) moment = kLastFrame + (moment - now);
+}
+
+void let_go(Moment& moment, std::uint64_t now) {
+    if (moment >= kLastFrame && moment < kNever) moment = std::min(now + (moment - kLastFrame), kLastFrame - 1);
+}
+
 /// A fade stands still too, and goes on from its level.
 void halt(SceneState& s, Row row) {
     EmitterPool& pool = s.pool;
     settle(s, row);
     pool.flags[row] |= kHalted | kSilent;
+    hold(pool.anchor[row], s.now()), hold(pool.stop_start[row], s.now());
     if (pool.fade_length[row] == 0) return;
     pool.fade_from[row] = pool.level(row).at(s.now());
     if (pool.fade_start[row] < s.now()) pool.fade_length[row] -= std::uint32_t(s.now() - pool.fade_start[row]);
@@ -61,6 +71,9 @@ void halt(SceneState& s, Row row) {
 void carry_on(SceneState& s, Row row) {
     EmitterPool& pool = s.pool;
     pool.flags[row] &= ~(kHalted | kSilent);
+    let_go(pool.anchor[row], s.now()), let_go(pool.stop_start[row], s.now());
+    std::uint64_t& latest_start = s.sounds.records[pool.sound_of(row)].latest_start;
+    if (s.scheduled(row)) latest_start = std::max(latest_start, pool.anchor[row]);
     if (pool.anchor[row] <= s.now() || pool.anchor[row] >= kPending) pool.anchor[row] = s.next_adoption();
     if (pool.fade_length[row] != 0) pool.fade_start[row] = pool.anchor[row];
 }
