@@ -28,7 +28,7 @@ public:
                 samples[stop * kFramesBetweenStops + i] = 0.5f * std::sin(0.3f * static_cast<float>(i));
             }
         }
-        save(path_, samples, {.sample_rate = kFileRate});
+        save(path_, samples, {.sample_rate = kFileRate, .channels = 1});
     }
     ~HourLong() override {
         std::error_code ignored;

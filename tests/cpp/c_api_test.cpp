@@ -228,6 +228,9 @@ TEST(CApi, ASavedFileLoadsAndStreams) {
     const Samples samples = noise(2'000);
     const earful_loop_region region{10, 20};
     auto options = defaults(earful_save_options_init);
+    EXPECT_EQ(earful_save(path.c_str(), samples.data(), samples.size(), &options), EARFUL_BAD_VALUE);
+    EXPECT_NE(std::string(earful_last_error()).find("channels must be"), std::string::npos) << earful_last_error();
+    options.channels = 1;
     options.loop_region = &region;
     EXPECT_OK(earful_save(path.c_str(), samples.data(), samples.size(), &options));
     std::string bytes(std::filesystem::file_size(path), '\0');

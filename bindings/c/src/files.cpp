@@ -12,8 +12,7 @@ void earful_load_options_init(earful_load_options* options, size_t size) {
 }
 
 void earful_save_options_init(earful_save_options* options, size_t size) {
-    const ClipDef d;
-    write_struct(options, size, {0, d.sample_rate, d.channels, EARFUL_ENCODING_FINEST, nullptr, nullptr, nullptr});
+    write_struct(options, size, {0, ClipDef{}.sample_rate, 0, EARFUL_ENCODING_FINEST, nullptr, nullptr, nullptr});
 }
 
 void earful_file_stream_def_init(earful_file_stream_def* def, size_t size) { write_struct(def, size, {}); }

@@ -46,8 +46,8 @@ enum class Encoding : std::uint8_t { pcm16, pcm24, float32 };
 
 struct SaveOptions {
     std::uint32_t sample_rate = 48'000;
-    std::uint32_t channels = 1;
-    std::optional<Encoding> encoding{};       ///< None is the finest that the format has.
+    std::uint32_t channels = 0;          ///< Must be given: with a wrong guess the file would play, at the wrong speed.
+    std::optional<Encoding> encoding{};  ///< None is the finest that the format has.
     std::optional<LoopRegion> loop_region{};  ///< Only .wav holds one.
     WarningHandler on_warning{};
 };
@@ -55,7 +55,7 @@ struct SaveOptions {
 /// The extension picks the format: .wav, .rf64, .w64, .aiff, .caf, .flac, .ogg or .mp3. Where the format ends at
 /// full scale, louder samples are clipped, with a warning. The file is replaced in one step, so a failure leaves the
 /// old one whole. Throws std::invalid_argument for bad samples or options, and SoundFileError.
-void save(const std::filesystem::path& path, std::span<const float> interleaved, const SaveOptions& options = {});
+void save(const std::filesystem::path& path, std::span<const float> interleaved, const SaveOptions& options);
 
 struct FileStreamDef {
     std::optional<LoopRegion> loop_region{};  ///< None is the file's own, or else all of it.

@@ -30,7 +30,7 @@ Device choose_by_name(const std::vector<Device>& outputs, const std::string& nam
         if (lower_case(device.name).find(lower_case(name)) != std::string::npos) matches.push_back(device);
     }
     if (matches.empty())
-        throw DeviceError("no output device is named " + in_quotes(name) + "; there are " + listing(outputs));
+        throw DeviceError("no output device is named " + in_quotes(name) + "; the devices are " + listing(outputs));
     if (matches.size() > 1)
         throw DeviceError("several output devices match " + in_quotes(name) + ": " + listing(matches));
     return matches.front();
@@ -73,7 +73,7 @@ Device choose(const std::vector<Device>& outputs, const DeviceChoice& choice) {
     }
     throw DeviceError((index != nullptr ? "no output device has index " + std::to_string(*index)
                                         : "no output device is the default") +
-                      "; there are " + listing(outputs));
+                      "; the devices are " + listing(outputs));
 }
 
 PaStreamParameters parameters_for(const Device& device, const Request& request) {

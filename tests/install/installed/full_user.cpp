@@ -3,7 +3,7 @@
 #include <earful/earful.hpp>
 
 int main() {
-    earful::save("three.wav", std::array{0.1f, 0.2f, 0.3f});
+    earful::save("three.wav", std::array{0.1f, 0.2f, 0.3f}, {.channels = 1});
     earful::Engine engine;
     const earful::Speakers speakers(engine, {.allow_silent = true});
     const earful::hearing::Level level;

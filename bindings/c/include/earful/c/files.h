@@ -29,8 +29,8 @@ enum { EARFUL_ENCODING_FINEST = -1, EARFUL_ENCODING_PCM16, EARFUL_ENCODING_PCM24
 typedef struct earful_save_options {
     size_t size;
     uint32_t sample_rate;
-    uint32_t channels;
-    int32_t encoding;  ///< EARFUL_ENCODING_*
+    uint32_t channels;  ///< Must be set.
+    int32_t encoding;   ///< EARFUL_ENCODING_*
     const earful_loop_region* loop_region;
     earful_warning_fn on_warning;
     void* user;
