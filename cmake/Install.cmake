@@ -28,7 +28,7 @@ endforeach()
 
 get_target_property(EARFUL_LIBRARY_TYPE earful_kernel TYPE)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/earful-config.cmake.in earful-config.cmake @ONLY)
-write_basic_package_version_file(earful-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(earful-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/earful-config.cmake ${PROJECT_BINARY_DIR}/earful-config-version.cmake
   DESTINATION ${package_dir})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/earful)
