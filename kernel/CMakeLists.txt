@@ -25,6 +25,7 @@ earful_library(kernel include
   src/scene/buses.cpp
   src/scene/emitter_pool.cpp
   src/scene/explain.cpp
+  src/scene/instance_limits.cpp
   src/scene/occlusion.cpp
   src/scene/perception.cpp
   src/scene/placement.cpp
@@ -32,6 +33,7 @@ earful_library(kernel include
   src/scene/playback.cpp
   src/scene/sounds.cpp
   src/scene/streams.cpp
+  src/scene/swarm_occlusion.cpp
   src/scene/swarms.cpp
   src/scene/timekeeping.cpp
   src/scene/update.cpp

@@ -161,3 +161,12 @@ def test_a_short_sound_scheduled_between_two_updates_starts_whole_at_the_next(sc
     scene.play(scene.add_blend([Layer(sound)]) if kind == "blend" else sound, at_frame=4900)
     log = [(tick, call.kind, call.offset_frames) for tick in range(20) for call in calls()]
     assert log == [(10, "start", 0), (11, "stop", 0)]  # the first update is on frame 480
+
+
+def test_a_backend_plays_a_note_that_starts_and_stops_between_two_updates(make_engine):
+    backend = SilentBackend()
+    scene = make_engine(backend=backend).scene
+    scene.play(add(scene, np.ones(9000)), at_frame=4900).stop(at_frame=5200)
+    for _ in range(20):
+        scene.update(0.01)
+    assert [call.kind for call in backend.calls()] == ["start", "stop"]

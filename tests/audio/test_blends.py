@@ -241,3 +241,16 @@ def test_layers_of_two_sample_rates_stay_in_step_after_a_seek(mono):
     advance(mono)
     emitter.seek(RATE)
     assert_close(settle(mono), 0, 1e-3)
+
+
+def test_layers_that_were_out_of_range_come_back_in_step_under_doppler(mono):
+    scene, frames = mono.scene, 10 * RATE
+    rising, falling = (add(scene, sign * np.arange(frames) / frames, rolloff=Rolloff.linear(1, 40)) for sign in (1, -1))
+    blend = scene.add_blend([Layer(rising, "mix", gain=Curve([(0, 0), (1, 1)])), Layer(falling)])
+    emitter = scene.play(blend, (0, 0, -1))
+    ticks(mono, 200)
+    emitter.position = (0, 0, -100)
+    ticks(mono, 10)
+    emitter.set_parameter("mix", 1)
+    emitter.position, emitter.velocity = (0, 0, -1), (0, 0, 30)
+    assert ticks(mono, 6)[-1, 0] * frames == approx(0, abs=2)  # how many frames apart the layers are

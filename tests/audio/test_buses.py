@@ -130,3 +130,16 @@ def test_ducking_reaches_down_the_tree_and_a_second_call_replaces_the_first(engi
     scene.play(add_dc(scene, bus=menu), RIGHT)
     assert_close(settle(engine), [from_db(-6), 1], 1e-5)
     assert (world.duck_gain, world.gain) == (approx(from_db(-6)), 1)
+
+
+def test_music_is_still_ducked_when_a_pause_of_the_whole_game_ends(mono):
+    scene = mono.scene
+    music, speech = scene.add_bus("music"), scene.add_bus("speech")
+    scene.duck(music, by=speech, depth_db=-12)
+    scene.play(add_dc(scene, bus=music))
+    scene.play(add(scene, np.zeros(10 * RATE), bus=speech))
+    ticks(mono, 30)
+    scene.master_bus.pause()
+    ticks(mono, 90)
+    scene.master_bus.resume()
+    assert ticks(mono, 20).max() == approx(from_db(-12), abs=1e-3)

@@ -225,3 +225,20 @@ def test_layers_on_two_paused_buses_may_resume_one_after_the_other(mono):
     buses[1].resume()
     assert_smooth(first, after := ticks(mono, 3))
     assert_close(after[-1], 2)
+
+
+def test_a_pause_does_not_put_off_a_fade_until_a_scheduled_start(mono):
+    emitter = mono.scene.play(add_dc(mono.scene), at_frame=9600)
+    emitter.fade_to(0.5, 0.1)
+    output = ticks(mono, 24, lambda tick: emitter.pause() if tick == 1 else emitter.resume())
+    assert_close(output[9600 + TICK :], 0.5)
+
+
+def test_a_stop_scheduled_during_a_pause_is_put_off_with_the_start(mono):
+    mono.scene.master_bus.pause()
+    note = mono.scene.play(add_dc(mono.scene), at_frame=3000)
+    advance(mono)
+    note.stop(at_frame=6000)
+    ticks(mono, 20)
+    mono.scene.master_bus.resume()
+    assert ticks(mono, 20).sum() == approx(3000, abs=TICK)

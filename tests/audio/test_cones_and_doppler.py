@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from earful import Cone
-from support import openal, reference, signals
-from support.driving import add, add_dc, add_tone, advance, settle, ticks
+from earful import Cone, Rolloff
+from support import RATE, openal, reference, signals
+from support.driving import TICK, add, add_dc, add_tone, advance, settle, ticks
 from support.measure import assert_close, assert_smooth, frequency
 from support.reference import SPEED_OF_SOUND
 
@@ -125,3 +125,13 @@ def test_a_change_of_pitch_glides_and_keeps_the_phase(make_engine):
 def test_a_fly_by_does_not_click(engine, scene):
     emitter = scene.play(add_tone(scene, 20), (-30, 0, -1), velocity=(100, 0, 0))
     assert_smooth(ticks(engine, 60, lambda tick: setattr(emitter, "position", (tick - 30, 0, -1))), level=1)
+
+
+@pytest.mark.parametrize("loop", [False, True])
+def test_doppler_does_not_count_for_the_time_that_an_emitter_was_virtual(mono, loop):
+    line = add(mono.scene, np.ones(10 * RATE), loop=loop, rolloff=Rolloff.linear(1, 40))
+    emitter = mono.scene.play(line, (0, 0, -100))
+    ticks(mono, 750)
+    emitter.position, emitter.velocity = (0, 0, -39), (0, 0, 30)
+    advance(mono)
+    assert emitter.info().cursor_frames == approx(750 * TICK + TICK * 343.3 / (343.3 - 30), abs=2)

@@ -159,3 +159,28 @@ def test_a_scheduled_instance_that_will_win_leaves_the_old_one_alone_until_it_st
     assert_close(output[:3000], 1)
     assert_close(output[3000], 1.5)
     assert_close(output[3000 + 2 * TICK :], 0.5)
+
+
+def test_the_oldest_instance_is_the_one_that_started_first(mono):
+    boom = add(mono.scene, np.ones(RATE), max_instances=1, steal="oldest")
+    mono.scene.play(boom, gain=0.5, at_frame=10_000)  # far away, so it arrives late
+    mono.scene.play(boom)
+    assert_close(ticks(mono, 40)[10_000 + 2 * TICK :], 0.5)
+
+
+@pytest.mark.parametrize("steal", ["quietest", "newest"])
+def test_two_scheduled_instances_do_not_both_take_the_one_free_place(mono, steal):
+    sound = add_dc(mono.scene, max_instances=2, steal=steal)
+    mono.scene.play(sound)
+    mono.scene.play(sound, gain=0.5, at_frame=3100)
+    mono.scene.play(sound, gain=0.25, at_frame=3100)
+    assert_close(ticks(mono, 12)[3100:], 1.5)
+
+
+def test_scheduled_shots_that_come_faster_than_updates_keep_their_attacks(mono):
+    shot = add(mono.scene, np.ones(600), max_instances=1, steal="oldest")
+    expected = np.zeros((RATE, 1))
+    for start in range(9600, 33600, 1200):
+        mono.scene.play(shot, at_frame=start)
+        expected[start : start + 600] = 1
+    assert_close(np.concatenate([advance(mono, RATE // 30) for _ in range(30)]), expected)

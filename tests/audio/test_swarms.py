@@ -207,3 +207,12 @@ def test_a_swarm_stands_at_the_point_that_brings_the_most_power(mono):
         mono.scene.update(0.01)
         distances = np.linalg.norm(points[:, None] - ears, axis=2).min(axis=1)
         assert_close(swarm.position, points[np.argmax(weights / np.maximum(distances, 1) ** 2)], 1e-4)
+
+
+@pytest.mark.parametrize("count", [4, 100, 4000])
+def test_a_wall_takes_away_only_the_power_of_the_points_behind_it(mono, count):
+    """A quarter of the power comes from behind a wall that lets 0.3 of the gain through."""
+    mono.scene.occlusion.provider = lambda source, listener: float(source[0] > 0)
+    points = [(-2, 0, 0)] * (count // 2) + [(4, 0, 0)] * (count // 2)
+    play_swarm(mono.scene, points, [3] * (count // 2) + [4] * (count // 2), saturation=count)
+    assert_close(ticks(mono, 80)[-20 * TICK :], np.sqrt(3 / 2**2 / 2 + 0.3**2 * 4 / 4**2 / 2), 1e-4)

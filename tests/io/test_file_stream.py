@@ -8,6 +8,7 @@ import time
 
 import numpy as np
 import pytest
+from pytest import approx
 
 import earful
 from support import RATE, measure, signals
@@ -234,3 +235,30 @@ def test_with_a_backend_a_stream_ends_on_time_however_fast_the_game_runs(tmp_pat
     line = scene.play(scene.add_sound(stream), pitch=pitch)
     ended = [tick for tick in range(600) if scene.update(0.01) or line in scene.ended()]
     assert ended == [500 // pitch]
+
+
+@pytest.fixture
+def looped_file(tmp_path, make_engine):
+    """A file of one second that has looped for 2.5 s under a backend."""
+    earful.save(tmp_path / "loop.wav", np.zeros(RATE), RATE)
+    backend = earful.SilentBackend()
+    scene = make_engine(backend=backend).scene
+    theme = scene.play(scene.add_sound(earful.FileStream(tmp_path / "loop.wav"), loop=True))
+    for _ in range(251):
+        scene.update(0.01)
+    return backend, scene, theme
+
+
+def test_a_backend_resumes_a_looped_file_within_the_file(looped_file):
+    backend, scene, theme = looped_file
+    theme.pause()
+    scene.update(0.01)
+    theme.resume()
+    scene.update(0.01)
+    assert backend.calls()[-1].offset_frames == approx(0.51 * RATE, abs=TICK)
+
+
+def test_with_a_backend_a_file_that_leaves_its_loop_ends_on_time(looped_file):
+    _, scene, theme = looped_file
+    theme.leave_loop()
+    assert [tick for tick in range(300) if scene.update(0.01) or theme in scene.ended()] == [approx(50, abs=2)]

@@ -76,7 +76,7 @@ public:
 
     /// None if the file does not say, until it has been read to its end.
     [[nodiscard]] std::optional<std::uint64_t> frames() const noexcept override;
-    [[nodiscard]] std::optional<LoopRegion> loop_region() const noexcept;
+    [[nodiscard]] std::optional<LoopRegion> loop_region() const noexcept override;
     /// The flaws met so far that did not stop it.
     [[nodiscard]] std::vector<std::string> warnings() const;
     /// Why it first ended early, if it ever has. Its emitter plays what was decoded, and ends like any other.

@@ -60,13 +60,13 @@ struct EmitterInfo {
     float sound_gain = 0;     ///< With this playback's variation, and a blend's layer gain.
     float emitter_gain = 0;   ///< As it is now, part of the way through any fade.
     float bus_gain = 0;       ///< Of its bus and all above it, with mutes and ducking.
-    float distance_gain = 0;  ///< For a swarm, its intensity, less what its path takes.
+    float distance_gain = 0;  ///< For a swarm, its intensity, less what walls take beyond `occlusion_gain`.
     float cone_gain = 0;
     float occlusion_gain = 0;
 
     float doppler = 1;  ///< The pitch ratio.
     float cutoff_hz = kInfinity;
-    /// Where in its clip it is. For a stream: its last seek plus the frames played since.
+    /// Where in its clip it is. For a stream with no backend: its last seek plus the frames played since.
     double cursor_frames = 0;
 };
 

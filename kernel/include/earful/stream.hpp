@@ -7,6 +7,8 @@
 #include <optional>
 #include <span>
 
+#include "earful/clip.hpp"
+
 namespace earful {
 
 namespace detail {
@@ -51,9 +53,10 @@ protected:
 
     /// If so, each play starts at its `offset_frames`, and `seek` and `loop` work.
     [[nodiscard]] virtual bool seekable() const noexcept { return false; }
-    /// The length of a source that can seek, if known. With a backend, a playback that does not loop ends by this and
-    /// not by the ring. Called inside Scene::update, so it must not wait.
+    /// Its length if that is known, and its loop if that is not all of it. With a backend, the scene keeps time by
+    /// these and not by the ring. They are called inside Scene::update, so they must not wait.
     [[nodiscard]] virtual std::optional<std::uint64_t> frames() const noexcept { return std::nullopt; }
+    [[nodiscard]] virtual std::optional<LoopRegion> loop_region() const noexcept { return std::nullopt; }
     /// Offline rendering calls this before each block, on its own thread, so that it never starves: serve
     /// take_seek() and fill the ring before returning. It may block.
     virtual void catch_up() noexcept {}

@@ -53,6 +53,10 @@ public:
     void unbind() noexcept { bound_.store(false, std::memory_order_release); }
     [[nodiscard]] bool seekable() const noexcept { return owner_.seekable(); }
     [[nodiscard]] std::optional<std::uint64_t> frames() const noexcept { return owner_.frames(); }
+    /// Empty if it is not known.
+    [[nodiscard]] LoopRegion loop_region() const noexcept {
+        return owner_.loop_region().value_or(LoopRegion{0, frames().value_or(0)});
+    }
     [[nodiscard]] std::uint32_t new_run() noexcept { return ++runs_; }
     void request_seek(std::uint64_t frame, PlannedStream& planned) noexcept;
     void set_looping(bool looping) noexcept { looping_.store(looping, std::memory_order_relaxed); }

@@ -1,5 +1,6 @@
 // Stands in for the mixer when the engine has a backend: it keeps the clock, writes the report and makes the calls.
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/checks.hpp"
@@ -53,6 +54,8 @@ void put_off_one_shots(SceneState& s, std::uint64_t last_clock) {
         if (start <= last_clock || start >= s.now()) continue;
         s.for_each_part(s.owner(seat.row), [&](Row row) {
             if (pool.fade_start[row] == start) pool.fade_start[row] = s.now();
+            if (pool.stop_start[row] > start && pool.stop_start[row] < kLastFrame)
+                pool.stop_start[row] += s.now() - start;
             pool.anchor[row] = s.now();
         });
     }
@@ -63,8 +66,15 @@ void pass_stream_time(SceneState& s, BackendState& state, std::uint64_t last_clo
     for (const std::uint32_t index : s.sounds.streams) {
         StreamRecord& stream = s.sounds.records[index].stream;
         const std::uint64_t from = std::max(adoptions.resolve(stream.planned.start), last_clock);
+        const Row row = s.pool.find(stream.emitter);
+        if (row == kNone || stream.seek_wanted) continue;
         if (stream.planned.running && from < s.now())
-            stream.backend_frames += double(s.now() - from) * double(stream.planned.step) * 0x1p-32;
+            stream.backend_cursor += double(s.now() - from) * double(stream.planned.step) * 0x1p-32;
+        const LoopRegion loop = stream.ring->loop_region();
+        if (stream.ring->looping() && loop.start < loop.end && stream.backend_cursor >= double(loop.end)) {
+            stream.backend_cursor = double(loop.start) + std::fmod(stream.backend_cursor - double(loop.start),
+                                                                   double(loop.end - loop.start));
+        }
     }
 
     const Pace& pace = s.format.pace;

@@ -140,13 +140,13 @@ void detail::drive_layers(SceneState& s, Group& group, double dt) noexcept {
     EmitterPool& pool = s.pool;
     const SoundRecord& blend = s.sounds.records[std::uint32_t(group.sound.id)];
     const Row owner = pool.row_of(group.slot);
-    if (group.swarm != kNone) group.detour_gain = swarm_detour_gain(s, owner);
-    group.hushed_by_path = group.detour_gain < 1;
+    const float through = group.swarm != kNone ? s.groups.swarms[group.swarm].state.occlusion.gain : 1;
+    group.hushed_by_path = through < 1;
     if (blend.is_blend()) update_inputs(s, group, blend, dt), keep_in_step(s, group);
 
     // A layer ranks by the louder end of its group's fade, as any emitter does by its own.
     const float level = std::max(pool.gain[owner], pool.fade_from[owner]) *
-                        (group.swarm != kNone ? group.inputs[kIntensity] * group.detour_gain : 1);
+                        (group.swarm != kNone ? group.inputs[kIntensity] * through : 1);
     s.for_each_layer(group, [&](Row row, std::uint32_t layer) {
         const Variation variation = variation_of(s, row);
         float gain = variation.gain, pitch = variation.pitch;
@@ -160,6 +160,15 @@ void detail::drive_layers(SceneState& s, Group& group, double dt) noexcept {
         pool.gain[row] = gain * level;
         change_pitch(s, row, pitch * pool.pitch[owner]);
     });
+}
+
+float detail::layer_gain_at(const SceneState& s, Row row, float distance) noexcept {
+    if (!s.pool.has(row, kLayer)) return 1;
+    const Group& group = s.groups.all[s.pool.group[row]];
+    const SoundRecord& blend = s.sounds.records[std::uint32_t(group.sound.id)];
+    if (!blend.is_blend()) return 1;
+    const LayerRecord& layer = blend.layers[group.layer_of(s.pool.slot[row])];
+    return layer_gain(layer, layer.gain_input == kDistance ? distance : group.inputs[layer.gain_input]);
 }
 
 void detail::drive_blends(SceneState& s, double dt) noexcept {

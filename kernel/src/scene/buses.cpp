@@ -75,7 +75,7 @@ void detail::duck_buses(SceneState& s, double dt) noexcept {
     for (Duck& duck : buses.ducks) {
         const bool down = buses.settings[duck.by].voiced;
         const double seconds = down ? duck.attack : duck.release, step = dt < seconds ? dt / seconds : 1;
-        duck.amount = std::clamp(duck.amount + (down ? step : -step), 0.0, 1.0);
+        if (!buses.effects[duck.target].paused) duck.amount = std::clamp(duck.amount + (down ? step : -step), 0.0, 1.0);
         if (duck.amount > 0)
             buses.settings[duck.target].duck_gain *= std::pow(10.0f, float(duck.amount) * duck.depth_db / 20);
     }

@@ -6,7 +6,7 @@
 
 #include "base/column.hpp"
 #include "earful/handles.hpp"
-#include "earful/space.hpp"
+#include "earful/occlusion.hpp"
 #include "handover/timeline.hpp"
 #include "simd/kernels.hpp"
 
@@ -33,8 +33,14 @@ inline constexpr std::uint32_t kAsked = 1U << 16;     // the provider was asked 
 inline constexpr std::uint32_t kAnswered = 1U << 17;  // its occlusion comes from the provider
 inline constexpr std::uint32_t kSnap = 1U << 18;      // its next answer is taken with no seek
 inline constexpr std::uint32_t kSnapped = 1U << 19;   // its last one was
+inline constexpr std::uint32_t kOneEar = 1U
+                                         << 20;  // its path leads to one of several listeners: that in the next 3 bits
+inline constexpr std::uint32_t kEarShift = 21;
 inline constexpr std::uint32_t kVariantShift = 24;
 inline constexpr std::uint32_t kMeasuredFlags = kSilent | kNoPosition | kSwarmVoice | kRelative | kDirected;
+
+/// Orders a sound's instances by their starts. Those that start together take the following numbers.
+constexpr std::uint64_t birth_of(std::uint64_t frame) noexcept { return frame >> 4; }
 
 class EmitterPool {
 public:
@@ -78,6 +84,11 @@ public:
     [[nodiscard]] std::uint32_t sound_of(Row row) const noexcept { return page_sound[row / kLanes]; }
     [[nodiscard]] bool has(Row row, std::uint32_t any_of) const noexcept { return (flags[row] & any_of) != 0; }
     [[nodiscard]] Position position(Row row) const noexcept { return {x[row], y[row], z[row]}; }
+    [[nodiscard]] std::optional<SoundPath> path(Row row) const noexcept {
+        if (!has(row, kOnPath)) return std::nullopt;
+        const Vector& shift = apparent[row];
+        return SoundPath{{x[row] + shift.x, y[row] + shift.y, z[row] + shift.z}, path_length[row]};
+    }
     [[nodiscard]] bool occluded(Row row) const noexcept {
         return blocked[row] > 0 || blocked_target[row] > 0 || path_length[row] > 0;
     }
@@ -122,7 +133,8 @@ public:
     Column<Vector> apparent;  // from the position
     Column<Vector> velocity;
     Column<std::uint32_t> direction, flags, slot;
-    Column<std::uint32_t> birth;  // counts plays, and wraps
+    Column<std::uint32_t> birth;  // see birth_of
+    Column<std::uint16_t> draw;   // counts plays, and wraps; it picks the variation
     Column<Cursor> cursor;        // at `anchor`; for a stream, the frame of its last seek
     Column<Moment> anchor, fade_start, stop_start;
     Column<float> fade_from;  // 0 with no fade

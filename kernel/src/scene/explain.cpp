@@ -47,8 +47,8 @@ EmitterInfo explain(const SceneState& s, Row row) {
         s.sounds.ranks[sound].gain * (group != nullptr ? group->gains[group->layer_of(pool.slot[row])] : variation);
     info.emitter_gain = level_now(s, row) / variation;
     info.bus_gain = s.buses.effects[s.sounds.ranks[sound].bus].gain;
-    info.distance_gain = group != nullptr && swarm != nullptr ? swarm->info.intensity * group->detour_gain
-                                                              : perception.loudest.distance_gain;
+    info.distance_gain =
+        swarm != nullptr ? swarm->info.intensity * swarm->occlusion.gain : perception.loudest.distance_gain;
     info.cone_gain = perception.loudest.cone_gain;
     info.occlusion_gain = scalar::occlusion_gain(args, row);
     info.gain =
@@ -105,11 +105,7 @@ std::optional<EmitterSettings> Scene::settings(Emitter emitter) const noexcept {
         const scalar::Triple axis = scalar::unpack_direction(pool.direction[row]);
         settings.direction = Vector{axis[0], axis[1], axis[2]};
     }
-    if (pool.has(row, kOnPath)) {
-        const Vector& shift = pool.apparent[row];
-        settings.path =
-            SoundPath{{pool.x[row] + shift.x, pool.y[row] + shift.y, pool.z[row] + shift.z}, pool.path_length[row]};
-    }
+    settings.path = pool.path(row);
     return settings;
 }
 

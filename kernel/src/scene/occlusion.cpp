@@ -16,6 +16,9 @@ namespace {
 /// A newcomer that turns out to be blocked can lose its voice to another, which is then asked about too.
 constexpr int kNewcomerRounds = 3;
 
+/// A swarm needs many answers to change, so its turn comes this many times as often.
+constexpr std::uint32_t kSwarmUrgency = 4;
+
 std::uint16_t age(const SceneState& s, std::uint32_t ticket) { return std::uint16_t(s.occlusion.ticket - ticket); }
 
 bool had_voice(const SceneState& s, Row owner) {
@@ -49,9 +52,10 @@ std::uint32_t ask_shortlist(SceneState& s, Occlusion& occlusion, std::uint32_t f
     for (const std::uint64_t key : o.shortlist.keys()) {
         const Row row = row_of_key(key);
         s.pool.asked[row] = std::uint16_t(o.ticket), s.pool.flags[row] |= flags;
+        const Position source = swarm_of(s, row) != nullptr ? draw_swarm_point(s, row) : s.pool.position(row);
         for (std::uint32_t ear = 0; ear < s.listeners.count; ++ear) {
             const double* const at = s.listeners.ears[ear].position;
-            o.queries.push({s.pool.handle(row), s.pool.position(row), {at[0], at[1], at[2]}, o.ticket});
+            o.queries.push({s.pool.handle(row), source, {at[0], at[1], at[2]}, o.ticket});
         }
     }
     o.rays += o.queries.size();
@@ -89,7 +93,7 @@ void list_newcomers(SceneState& s) {
 void list_others(SceneState& s) {
     const EmitterPool& pool = s.pool;
     const auto offer_by_age = [&](Row owner) {
-        const std::uint16_t waited = age(s, pool.asked[owner]);
+        const std::uint32_t waited = age(s, pool.asked[owner]) * (swarm_of(s, owner) != nullptr ? kSwarmUrgency : 1);
         if (waited > 0 && can_be_occluded(pool, owner)) offer(s, owner, waited);
     };
     for (const std::uint64_t key : s.winners.keys()) {
@@ -157,12 +161,18 @@ bool smooth(SceneState& s, double dt) {
 bool clearer(const SceneState& s, Row row, float blocked, float length) {
     const float had_blocked = s.pool.blocked_target[row], had_length = s.pool.path_length[row];
     if (length == had_length) return blocked < had_blocked;
-    const Falloff& falloff = s.sounds.falloffs[s.pool.sound_of(s.first_sounding(row))];
     const float straight = straight_distance(s, row);
     const auto merit = [&](float way_blocked, float way_length) {
-        const float gain = scalar::attenuation(falloff.rolloff, std::max(straight, way_length)) *
-                           scalar::evaluate(falloff.occlusion_gain, way_blocked);
-        return std::tuple{gain, -way_blocked, -way_length};
+        const float distance = std::max(straight, way_length);
+        float loudest = 0;
+        s.for_each_part(row, [&](Row part) {
+            if (s.pool.has(part, kGroup)) return;
+            const Falloff& falloff = s.sounds.falloffs[s.pool.sound_of(part)];
+            loudest = std::max(loudest, scalar::attenuation(falloff.rolloff, distance) *
+                                            scalar::evaluate(falloff.occlusion_gain, way_blocked) *
+                                            layer_gain_at(s, part, distance));
+        });
+        return std::tuple{loudest, -way_blocked, -way_length};
     };
     return merit(blocked, length) > merit(had_blocked, had_length);
 }
@@ -224,22 +234,28 @@ bool Occlusion::answer(const OcclusionQuery& query, const OcclusionAnswer& answe
     const Row row = pool.find(query.emitter);
     if (row == kNone || std::int32_t(query.ticket - s.occlusion.stale_ticket) <= 0) return false;
 
-    const float blocked = std::clamp(answer.blocked, 0.0f, 1.0f), length = answer.path ? answer.path->length : 0;
     const bool answered = pool.has(row, kAnswered),
                same_asking = answered && age(s, query.ticket) == age(s, pool.answered[row]);
     if (answered && age(s, query.ticket) > age(s, pool.answered[row])) return true;  // overtaken by a newer one
-    if (same_asking && s.listeners.count > 1 && !clearer(s, row, blocked, length)) return true;
+    OcclusionAnswer taken{std::clamp(answer.blocked, 0.0f, 1.0f), answer.path};
+    const bool swarm = swarm_of(s, row) != nullptr;
+    if (swarm) taken = add_swarm_sample(s, row, query.source, taken, same_asking);
+    const float blocked = taken.blocked, length = taken.path ? taken.path->length : 0;
+    const bool several = s.listeners.count > 1 && !swarm;
+    if (same_asking && several && !clearer(s, row, blocked, length)) return true;
 
     const bool snap = pool.has(row, kSnap) || (same_asking && pool.has(row, kSnapped));
     pool.set_flag(row, kSnapped, snap), pool.set_flag(row, kSnap, false);
     pool.answered[row] = std::uint16_t(query.ticket);
-    const bool jumps = (snap && pool.blocked[row] != blocked) || pool.path_length[row] != length;
+    const bool jumps = (snap && (swarm || pool.blocked[row] != blocked)) || pool.path_length[row] != length;
     s.for_each_part(row, [&](Row part) {
         pool.blocked_target[part] = blocked, pool.flags[part] |= kAnswered;
         if (snap) pool.blocked[part] = blocked;
-        put_path(pool, part, answer.path);
+        put_path(pool, part, taken.path);
+        if (several && taken.path) pool.flags[part] |= kOneEar | nearest_ear(s, query.listener).index << kEarShift;
         pool.note_change(part);
     });
+    if (swarm && snap) follow_swarm_samples(s, row, kInfinity);
     if (jumps && s.occlusion.asking) {
         if (pool.has(row, kGroup)) drive_layers(s, s.groups.all[pool.group[row]], 0);
         s.for_each_part(row, [&](Row part) { measure_pages(s, part / kLanes, 1); });

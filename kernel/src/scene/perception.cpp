@@ -33,6 +33,9 @@ Perception perceive(const SceneState& s, const MeasureArgs& args, Row row) noexc
             loudest = gain, perception.loudest = heard;
         sum += perception.shares[ear] = gain * gain;
     }
+    if (const std::uint32_t ear = s.pool.flags[row] >> kEarShift & 7;
+        s.pool.has(row, kOneEar) && ear < s.listeners.count)
+        perception.shares = {}, sum = perception.shares[ear] = 1;
     for (std::uint32_t ear = 0; ear < s.listeners.count; ++ear) {
         perception.shares[ear] = sum > 0 ? perception.shares[ear] / sum : 1 / float(s.listeners.count);
     }
@@ -40,10 +43,19 @@ Perception perceive(const SceneState& s, const MeasureArgs& args, Row row) noexc
 }
 
 float straight_distance(const SceneState& s, Row row) noexcept {
-    const MeasureArgs args = measure_args(s, true);
-    float nearest = kInfinity;
-    for (std::uint32_t ear = 0; ear < args.ear_count; ++ear)
-        nearest = std::min(nearest, scalar::hear(args, row, args.ears[ear]).distance);
+    if (s.pool.has(row, kNoPosition)) return 0;
+    if (!s.pool.has(row, kRelative)) return nearest_ear(s, s.pool.position(row)).distance;
+    return scalar::length({float(s.pool.x[row]), float(s.pool.y[row]), float(s.pool.z[row])});
+}
+
+NearestEar nearest_ear(const SceneState& s, const Position& position) noexcept {
+    NearestEar nearest;
+    for (std::uint32_t ear = 0; ear < s.listeners.count; ++ear) {
+        const double* const at = s.listeners.ears[ear].position;
+        const float distance =
+            scalar::length({float(position.x - at[0]), float(position.y - at[1]), float(position.z - at[2])});
+        if (distance < nearest.distance) nearest = {ear, distance};
+    }
     return nearest;
 }
 

@@ -153,7 +153,7 @@ void detail::put_direction(EmitterPool& pool, Row row, const std::optional<Vecto
 }
 
 void detail::put_path(EmitterPool& pool, Row row, const std::optional<SoundPath>& path) noexcept {
-    pool.set_flag(row, kOnPath, path.has_value());
+    pool.set_flag(row, kOnPath, path.has_value()), pool.set_flag(row, kOneEar | 7U << kEarShift, false);
     pool.path_length[row] = path ? path->length : 0;
     if (path) pool.apparent[row] = difference(path->apparent_position, pool.position(row));
 }

@@ -165,14 +165,12 @@ private:
         const Swarm::State& swarm = *swarm_of(s_, seat.row);
         const auto quarter_sine = [](float t) { return std::sin(t * std::numbers::pi_v<float> / 2); };
         const float own = quarter_sine(swarm.decorrelation), common = quarter_sine(1 - swarm.decorrelation);
-        // The longer its way round, the more it comes from its path's apparent position, where it has just been panned.
-        const float length = pool_.path_length[seat.row];
-        const float directness = length > 0 ? std::min(straight_distance(s_, seat.row) / length, 1.0f) : 1;
-        const float spread_out = directness * directness;
+        // Some of it may come from its path's apparent position, where it has just been panned.
+        const float bent = swarm.occlusion.bent;
         std::array<float, kChannels> gains{};
         for (std::uint32_t place = 0; place < seat.tracks; ++place) {
-            gains[place] = std::hypot(directness * seat.gain * swarm.gains[place],
-                                      std::sqrt(1 - spread_out) * plan_.targets[place][seat.first_track]);
+            gains[place] = std::hypot(std::sqrt(1 - bent) * seat.gain * swarm.gains[place],
+                                      std::sqrt(bent) * plan_.targets[place][seat.first_track]);
         }
         for (std::uint32_t read = 0; read < seat.tracks; ++read) {
             PlannedTrack& track = extra_track(seat, read);
@@ -184,7 +182,7 @@ private:
                 plan_.targets[place][seat.first_track + read] = gains[place] * share;
             }
         }
-        columns_[kPan][seat.first_track] = std::lerp(columns_[kPan][seat.first_track], swarm.pan, spread_out);
+        columns_[kPan][seat.first_track] = std::lerp(swarm.pan, columns_[kPan][seat.first_track], bent);
     }
 
     SceneState& s_;

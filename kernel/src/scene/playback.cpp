@@ -42,7 +42,12 @@ const char* problem_with(const PlayDef& def, const SoundRecord& sound) {
     return cannot_seek && def.offset_frames != 0 ? "offset_frames: this stream cannot seek" : nullptr;
 }
 
-std::uint64_t draw(const SceneState& s, std::uint32_t birth) { return scramble(scramble(s.config.seed) + birth); }
+std::uint64_t draw(const SceneState& s, Row row) { return scramble(scramble(s.config.seed) + s.pool.draw[row]); }
+
+std::uint64_t next_birth(SoundRecord& sound, std::uint64_t start, std::uint64_t now) {
+    if (start <= now) return sound.last_birth = std::max(sound.last_birth + 1, birth_of(now));
+    return sound.last_scheduled_birth = sound.last_start == start ? sound.last_scheduled_birth + 1 : birth_of(start);
+}
 
 std::uint32_t pick_variant(SoundRecord& sound, std::uint64_t random) {
     const auto count = std::uint32_t(sound.clips.size());
@@ -68,10 +73,11 @@ Row add_row(SceneState& s, std::uint32_t index, const PlayDef& def, std::uint32_
     EmitterPool& pool = s.pool;
     SoundRecord& sound = s.sounds.records[index];
     const Row row = pool.add(index);
-    pool.birth[row] = (role & kLayer) != 0 ? s.births - 1 : s.births++;  // layers vary together, and so stay in step
+    pool.birth[row] = std::uint32_t(next_birth(sound, def.at_frame.value_or(0), s.now()));
+    pool.draw[row] = (role & kLayer) != 0 ? s.draws : ++s.draws;  // layers vary together, and so stay in step
     pool.flags[row] = role | kFresh | kSnap | (sound.loop ? kLooping : 0U) | (sound.bus_paused ? kBusPaused : 0U) |
                       (def.position ? 0U : kNoPosition) | (def.relative ? kRelative : 0U) |
-                      pick_variant(sound, scramble(draw(s, pool.birth[row]))) << kVariantShift;
+                      pick_variant(sound, scramble(draw(s, row))) << kVariantShift;
     if ((role & kSwarmVoice) != 0) pool.flags[row] &= ~kFresh;  // a swarm has no attack to keep
 
     const Position position = def.position.value_or(Position{});
@@ -162,7 +168,7 @@ StreamRecord& stream_of(SceneState& s, Row row) { return s.sounds.records[s.pool
 Variation detail::variation_of(const SceneState& s, Row row) noexcept {
     const SoundRecord& sound = s.sounds.records[s.pool.sound_of(row)];
     if (sound.gain_variation == 0 && sound.pitch_variation == 0) return {};
-    const std::uint64_t random = draw(s, s.pool.birth[row]);
+    const std::uint64_t random = draw(s, row);
     const auto spread = [](std::uint64_t bits, float range) {
         return std::exp2(float(std::int32_t(bits)) * 0x1p-31f * range);
     };
@@ -193,7 +199,7 @@ Emitter detail::start(SceneState& s, Sound handle, const PlayDef& def, std::uint
     if (stream.ring) {
         stream.emitter = emitter, stream.planned.run = stream.ring->new_run();
         stream.seek_wanted = stream.ring->seekable() && (!stream.rewound || def.offset_frames != 0);
-        stream.rewound = false, stream.backend_frames = 0;
+        stream.rewound = false, stream.backend_cursor = 0;
     }
     return emitter;
 }

@@ -71,13 +71,29 @@ struct Group {
     std::array<float, limits::kParameters> targets{};
     std::uint64_t voiced_plan = 0;  // the last in which a layer had a voice
     std::uint32_t listed_round = 0;
-    float detour_gain = 1;        // what its path does to a swarm's level
     bool hushed_by_path = false;  // a layer would be louder with no path
     bool heard_yet = false;       // it has been through an update, so its parameters seek
 
     [[nodiscard]] std::size_t layer_of(std::uint32_t layer_slot) const noexcept {
         return std::size_t(std::find(layer_slots.begin(), layer_slots.end(), layer_slot) - layer_slots.begin());
     }
+};
+
+/// How one of a swarm's points gets through to the listeners.
+struct SwarmSample {
+    float power = 1;  // of what it would bring in the clear
+    float blocked = 0;
+    float bent = 0;  // the share that comes from the apparent position
+    Position apparent{};
+};
+
+struct SwarmOcclusion {
+    static constexpr std::uint32_t kSamples = 16;
+
+    std::array<SwarmSample, kSamples> samples{};  // the latest, in a ring
+    std::uint64_t drawn = 0, answered = 0;
+    SwarmSample mean;
+    float gain = 1, bent = 0;  // these seek the mean's; the gain is what `blocked` leaves to be done
 };
 
 struct Swarm {
@@ -94,6 +110,8 @@ struct Swarm {
         float decorrelation = 0;               // 0 for one read of the loop, 1 for a read for each speaker
         std::array<float, kChannels> gains{};  // by place; their powers sum to 1
         float pan = 0;
+        double energy = 0;
+        SwarmOcclusion occlusion{};
     } state;
 };
 
@@ -234,6 +252,7 @@ struct SceneState {
 
     List<Seat> seats;  // by serial
     Shortlist winners, instances;
+    List<std::uint64_t> instance_ends;
     List<Row> newcomers;
     Columns<float> pan_columns;
     List<Voice> voices;
@@ -241,7 +260,9 @@ struct SceneState {
 
     const Report* report;
     std::uint64_t next_plan = 1, last_serial = 0;
-    std::uint32_t births = 0, voiced_emitters = 0;
+    std::uint64_t ranked_at = 0;  // the last choice of voices, as a birth
+    std::uint32_t voiced_emitters = 0;
+    std::uint16_t draws = 0;
     std::uint64_t refused = 0;
     Refusal last_refusal;
     bool updating = false;

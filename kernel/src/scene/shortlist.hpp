@@ -40,6 +40,12 @@ public:
         floor_ = keys_[wanted_ - 1];
     }
 
+    /// Trims, and puts the best first.
+    void sort() noexcept {
+        trim();
+        std::sort(keys_.begin(), keys_.end(), std::greater{});
+    }
+
     [[nodiscard]] std::uint64_t floor() const noexcept { return floor_; }
     [[nodiscard]] const List<std::uint64_t>& keys() const noexcept { return keys_; }
 

@@ -129,7 +129,7 @@ Sound Scene::add_sound(const SoundDef& def) {
     const Falloff falloff = make_falloff(def, record);
     const std::uint32_t limit = std::min(def.max_instances.value_or(kNone), s.config.max_emitters);
     const bool limited = limit < s.config.max_emitters;
-    if (limited) s.instances.reserve(limit);
+    if (limited) s.instances.reserve(std::max(limit, s.config.max_voices)), s.instance_ends.reserve(limit);
 
     const std::uint32_t index = store_sound(s, std::move(record));
     Sounds& sounds = s.sounds;

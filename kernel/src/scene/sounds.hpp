@@ -41,7 +41,7 @@ struct StreamRecord {
     std::unique_ptr<Ring, Unbind> ring;
     PlannedStream planned;
     Emitter emitter;            // the one playing, if it is not stale
-    double backend_frames = 0;  // played since its start or last seek, by a backend, which does not wait for the ring
+    double backend_cursor = 0;  // in its frames: where a backend has it, which does not wait for the ring
     bool seek_wanted = false;   // to the emitter's cursor
     bool rewound = false;       // the ring holds the stream's beginning, so a play need not wait for its producer
 };
@@ -70,6 +70,7 @@ struct SoundRecord {
     std::uint64_t cooldown_frames = 0;
     std::optional<std::uint64_t> last_start;
     std::uint64_t latest_start = 0;  // the furthest `at_frame` yet
+    std::uint64_t last_birth = 0, last_scheduled_birth = 0;
     std::uint32_t last_variant = 0;
 
     std::pmr::vector<Clip> clips;

@@ -33,7 +33,7 @@ inline Cursor to_step(double ratio) noexcept { return Cursor(std::min(ratio, lim
 struct Variation {
     float gain = 1, pitch = 1;
 };
-/// Drawn from the seed and the birth number, so it needs no column.
+/// Drawn from the seed and the row's draw number.
 Variation variation_of(const SceneState& s, Row row) noexcept;
 Emitter start(SceneState& s, Sound sound, const PlayDef& def, std::uint32_t swarm) noexcept;
 void stop_now(SceneState& s, Row row) noexcept;
@@ -63,14 +63,24 @@ void reserve_groups(SceneState& s);
 /// The place of a parameter among a blend's, or kNone.
 std::uint32_t parameter_index(const SoundRecord& blend, Parameter parameter) noexcept;
 void drive_layers(SceneState& s, Group& group, double dt) noexcept;
+/// What a layer's curve and fades would give at this distance; 1 for any other row.
+float layer_gain_at(const SceneState& s, Row row, float distance) noexcept;
 void drive_blends(SceneState& s, double dt) noexcept;
 
 // swarms.cpp
 void sum_swarms(SceneState& s, double dt) noexcept;
-/// What the length of its path, if it has one, does to the level of its loudest point.
-float swarm_detour_gain(const SceneState& s, Row row) noexcept;
+/// The point at which this share, below 1, of the energy has been summed. It costs as much as the sum.
+Position swarm_point_at(SceneState& s, Row row, double share) noexcept;
 /// Null unless the row is a swarm or one of its layers.
 const Swarm::State* swarm_of(const SceneState& s, Row row) noexcept;
+
+// swarm_occlusion.cpp; each takes the row that the game's handle names
+/// The next point to ask about.
+Position draw_swarm_point(SceneState& s, Row row) noexcept;
+/// Takes the answer for one point, and returns that for the whole swarm.
+OcclusionAnswer add_swarm_sample(SceneState& s, Row row, const Position& point, const OcclusionAnswer& answer,
+                                 bool same_asking) noexcept;
+void follow_swarm_samples(SceneState& s, Row row, double dt) noexcept;
 
 // voice_limiter.cpp
 MeasureArgs measure_args(const SceneState& s, bool as_if_clear) noexcept;
@@ -85,8 +95,12 @@ inline std::uint64_t make_key(std::uint64_t rank, Row row) noexcept {
     return rank << 24 | (~row & EmitterPool::kRowMask);
 }
 /// Against the last choice, for a row of this measured loudness.
-bool within_instance_limit(const SceneState& s, Row row, float loudness) noexcept;
 bool would_be_voice(const SceneState& s, Row row, float loudness) noexcept;
+
+// instance_limits.cpp
+/// Offers to `s.winners` those of a crowded sound's emitters that are within its limit.
+void offer_instances(SceneState& s, std::uint32_t index) noexcept;
+bool within_instance_limit(const SceneState& s, Row row, float loudness) noexcept;
 
 // occlusion.cpp
 void update_occlusion(SceneState& s, Occlusion& occlusion, double dt) noexcept;
@@ -98,6 +112,11 @@ struct Perception {
     std::array<float, limits::kListeners> shares{};  // of the power; they sum to 1
 };
 Perception perceive(const SceneState& s, const MeasureArgs& args, Row row) noexcept;
+struct NearestEar {
+    std::uint32_t index = 0;
+    float distance = kInfinity;
+};
+NearestEar nearest_ear(const SceneState& s, const Position& position) noexcept;
 /// To the nearest listener, whatever its path.
 float straight_distance(const SceneState& s, Row row) noexcept;
 float doppler_ratio(const SceneState& s, Row row, const Perception& perception) noexcept;

@@ -14,9 +14,9 @@ void rewind(SoundRecord& sound) noexcept {
 double cursor_frames(const SceneState& s, Row row) noexcept {
     const StreamRecord& stream = s.sounds.records[s.pool.sound_of(row)].stream;
     if (!stream.ring) return double(cursor_now(s, row)) * 0x1p-32;
-    const bool by_backend = s.backend && stream.ring->seekable();
-    const double played = by_backend ? stream.backend_frames : double(stream.ring->played(stream.planned.epoch));
-    return double(s.pool.cursor[row]) + (stream.seek_wanted ? 0 : played);
+    if (stream.seek_wanted) return double(s.pool.cursor[row]);
+    if (s.backend && stream.ring->seekable()) return stream.backend_cursor;
+    return double(s.pool.cursor[row]) + double(stream.ring->played(stream.planned.epoch));
 }
 
 void end_drained_streams(SceneState& s) noexcept {
@@ -25,7 +25,7 @@ void end_drained_streams(SceneState& s) noexcept {
         const Row row = s.pool.find(stream.emitter);
         if (row == kNone) continue;
         // With a backend, time may pass far faster than the producer fills the ring.
-        const auto length = s.backend && !s.sounds.records[index].loop ? stream.ring->frames() : std::nullopt;
+        const auto length = s.backend && !s.pool.has(row, kLooping) ? stream.ring->frames() : std::nullopt;
         if (stream.ring->drained(stream.planned.run) || (length && cursor_frames(s, row) >= double(*length)))
             stop_now(s, row);
     }
@@ -47,7 +47,7 @@ void steer_streams(SceneState& s) noexcept {
         stream.ring->set_looping(s.pool.has(row, kLooping));
         if (!stream.seek_wanted) continue;
         stream.ring->request_seek(std::uint64_t(s.pool.cursor[row]), planned);
-        stream.seek_wanted = false, stream.backend_frames = 0;
+        stream.seek_wanted = false, stream.backend_cursor = double(s.pool.cursor[row]);
     }
 }
 

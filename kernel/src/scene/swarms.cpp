@@ -76,15 +76,19 @@ bool put_points(SceneState& s, Emitter emitter, std::span<const Point> points, s
     return true;
 }
 
-SwarmSums sum_points(const SceneState& s, const Swarm& swarm, std::uint32_t sound) {
+/// Over `count` points from `first`. The vector kernels take whole pages, or else run to the last point.
+SwarmSums sum_points(const SceneState& s, const Swarm& swarm, std::uint32_t sound, std::uint32_t first,
+                     std::uint32_t count) {
     std::array<Ear, limits::kListeners> ears = s.listeners.ears;
     const Position& origin = swarm.state.origin;
     for (Ear& ear : ears) ear.position[0] -= origin.x, ear.position[1] -= origin.y, ear.position[2] -= origin.z;
     const SoundRecord& record = s.sounds.records[sound];
     SwarmSums sums{};
-    s.kernels.swarm({swarm.x.data(), swarm.y.data(), swarm.z.data(), swarm.weight.data(), swarm.state.info.points,
-                     ears.data(), s.listeners.count, &s.sounds.falloffs[sound].rolloff, &s.speakers.ring, record.focus},
-                    sums);
+    const bool whole = first % kLanes == 0 && (count % kLanes == 0 || first + count == swarm.state.info.points);
+    (whole ? s.kernels.swarm : scalar::swarm)(
+        {swarm.x.data() + first, swarm.y.data() + first, swarm.z.data() + first, swarm.weight.data() + first, count,
+         ears.data(), s.listeners.count, &s.sounds.falloffs[sound].rolloff, &s.speakers.ring, record.focus},
+        sums);
     if (!record.pan) {
         const std::uint32_t speakers = s.speakers.ring.count;
         for (std::uint32_t place = 0; place < speakers; ++place) {
@@ -94,6 +98,13 @@ SwarmSums sum_points(const SceneState& s, const Swarm& swarm, std::uint32_t soun
         sums.direction[0] = sums.direction[1] = 0, sums.direction[2] = sums.energy;
     }
     return sums;
+}
+
+/// The row's own position, if the point is out of bounds.
+Position point_of(const SceneState& s, const Swarm& swarm, std::uint32_t i, Row row) {
+    const Position& origin = swarm.state.origin;
+    const Position point{origin.x + swarm.x[i], origin.y + swarm.y[i], origin.z + swarm.z[i]};
+    return valid(point) ? point : s.pool.position(row);
 }
 
 void take_sums(Swarm::State& swarm, const SwarmSums& sums, std::uint32_t speakers, double dt) {
@@ -121,12 +132,22 @@ const Swarm::State* detail::swarm_of(const SceneState& s, Row row) noexcept {
     return index == kNone ? nullptr : &s.groups.swarms[index].state;
 }
 
-float detail::swarm_detour_gain(const SceneState& s, Row row) noexcept {
-    if (!s.pool.has(row, kOnPath)) return 1;
-    const RolloffParams& rolloff = s.sounds.falloffs[s.pool.sound_of(s.first_sounding(row))].rolloff;
-    const float straight = straight_distance(s, row), direct = scalar::attenuation(rolloff, straight);
-    const float round_about = scalar::attenuation(rolloff, std::max(straight, s.pool.path_length[row]));
-    return round_about < direct ? round_about / direct : 1;
+Position detail::swarm_point_at(SceneState& s, Row row, double share) noexcept {
+    const Swarm& swarm = *find_swarm(s, row);
+    if (swarm.state.energy == 0) return s.pool.position(row);
+    const std::uint32_t sound = s.pool.sound_of(s.first_sounding(row));
+    double energy = share * swarm.state.energy;
+    std::uint32_t first = 0;
+    for (std::uint32_t count = swarm.state.info.points; count > 1;) {
+        const auto half = std::uint32_t(count > kLanes ? round_up(count / 2, kLanes) : count / 2);
+        const double in_half = sum_points(s, swarm, sound, first, half).energy;
+        if (energy < in_half) {
+            count = half;
+        } else {
+            energy -= in_half, first += half, count -= half;
+        }
+    }
+    return point_of(s, swarm, first, row);
 }
 
 void detail::sum_swarms(SceneState& s, double dt) noexcept {
@@ -135,19 +156,18 @@ void detail::sum_swarms(SceneState& s, double dt) noexcept {
         if (group.swarm == kNone) continue;
         Swarm& swarm = s.groups.swarms[group.swarm];
         const Row row = s.pool.row_of(group.slot);
-        const SwarmSums sums = sum_points(s, swarm, s.pool.sound_of(s.first_sounding(row)));
+        const SwarmSums sums = sum_points(s, swarm, s.pool.sound_of(s.first_sounding(row)), 0, swarm.state.info.points);
+        swarm.state.energy = sums.energy;
         SwarmInfo& info = swarm.state.info;
         if (sums.energy > 1e-30) {
             take_sums(swarm.state, sums, s.speakers.ring.count, dt);
             // Its centre may lie where nothing sounds, even inside a wall.
-            const Position& origin = swarm.state.origin;
-            const std::uint32_t i = sums.loudest;
-            const Position loudest{origin.x + swarm.x[i], origin.y + swarm.y[i], origin.z + swarm.z[i]};
-            if (valid(loudest)) place(s, row, loudest);
+            place(s, row, point_of(s, swarm, sums.loudest, row));
         } else {
             info.intensity = std::max(0.0f, info.intensity - swarm.state.last_intensity * float(dt / kFadeOutSeconds));
         }
         group.inputs[kIntensity] = info.intensity;
+        follow_swarm_samples(s, row, dt);
     }
 }
 

@@ -61,11 +61,12 @@ void halt(SceneState& s, Row row) {
     EmitterPool& pool = s.pool;
     settle(s, row);
     pool.flags[row] |= kHalted | kSilent;
-    hold(pool.anchor[row], s.now()), hold(pool.stop_start[row], s.now());
+    hold(pool.anchor[row], s.now());
     if (pool.fade_length[row] == 0) return;
     pool.fade_from[row] = pool.level(row).at(s.now());
     if (pool.fade_start[row] < s.now()) pool.fade_length[row] -= std::uint32_t(s.now() - pool.fade_start[row]);
-    pool.fade_start[row] = kNever;
+    hold(pool.fade_start[row], s.now());
+    if (pool.fade_start[row] < kLastFrame || pool.fade_start[row] >= kPending) pool.fade_start[row] = kNever;
 }
 
 void carry_on(SceneState& s, Row row) {
@@ -75,7 +76,8 @@ void carry_on(SceneState& s, Row row) {
     std::uint64_t& latest_start = s.sounds.records[pool.sound_of(row)].latest_start;
     if (s.scheduled(row)) latest_start = std::max(latest_start, pool.anchor[row]);
     if (pool.anchor[row] <= s.now() || pool.anchor[row] >= kPending) pool.anchor[row] = s.next_adoption();
-    if (pool.fade_length[row] != 0) pool.fade_start[row] = pool.anchor[row];
+    let_go(pool.fade_start[row], s.now());
+    if (pool.fade_start[row] == kNever) pool.fade_start[row] = s.next_adoption();
 }
 
 /// A layer that is paused while its group's fade goes on will have to fade in by itself.
@@ -112,6 +114,7 @@ std::optional<std::uint64_t> review(SceneState& s, Row row, std::uint64_t look_a
 
     const bool paused = pool.has(row, kPaused | kBusPaused);
     if (paused != pool.has(row, kHalted)) paused ? halt(s, row) : carry_on(s, row);
+    if (paused) hold(pool.stop_start[row], now);
     std::uint64_t due = due_after(pool.stop_start[row], pool.stop_length[row]);
     if (paused) return due;
     if (pool.fade_length[row] != 0) {

@@ -22,6 +22,7 @@ SceneState::SceneState(const EngineConfig& engine_config, const Format& engine_f
       seats(config.memory, config.max_voices),
       winners(config.memory, config.max_voices),
       instances(config.memory, 0),
+      instance_ends(config.memory),
       newcomers(config.memory, config.max_voices),
       pan_columns(config.memory, kPanColumns, format.max_tracks()),
       voices(config.memory, config.max_voices),
