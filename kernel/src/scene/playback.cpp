@@ -74,7 +74,8 @@ Row add_row(SceneState& s, std::uint32_t index, const PlayDef& def, std::uint32_
     SoundRecord& sound = s.sounds.records[index];
     const Row row = pool.add(index);
     pool.birth[row] = std::uint32_t(next_birth(sound, def.at_frame.value_or(0), s.now()));
-    pool.draw[row] = (role & kLayer) != 0 ? s.draws : ++s.draws;  // layers vary together, and so stay in step
+    // Layers vary together, and so stay in step.
+    pool.draw[row] = (role & kLayer) != 0 ? std::uint16_t(s.draws - 1) : s.draws++;
     pool.flags[row] = role | kFresh | kSnap | (sound.loop ? kLooping : 0U) | (sound.bus_paused ? kBusPaused : 0U) |
                       (def.position ? 0U : kNoPosition) | (def.relative ? kRelative : 0U) |
                       pick_variant(sound, scramble(draw(s, row))) << kVariantShift;
