@@ -164,7 +164,7 @@ void detail::drive_layers(SceneState& s, Group& group, double dt) noexcept {
 
 float detail::layer_gain_at(const SceneState& s, Row row, float distance) noexcept {
     if (!s.pool.has(row, kLayer)) return 1;
-    const Group& group = s.groups.all[s.pool.group[row]];
+    const Group& group = s.group_of(row);
     const SoundRecord& blend = s.sounds.records[std::uint32_t(group.sound.id)];
     if (!blend.is_blend()) return 1;
     const LayerRecord& layer = blend.layers[group.layer_of(s.pool.slot[row])];
@@ -210,7 +210,7 @@ bool Scene::set_parameter(Emitter emitter, Parameter parameter, float value) noe
     if (!valid(value)) return s.refuse("value must be finite, and within 1e15");
     const Row row = s.editable(emitter);
     if (row == kNone) return false;
-    Group* const group = s.pool.has(row, kGroup) ? &s.groups.all[s.pool.group[row]] : nullptr;
+    Group* const group = s.pool.has(row, kGroup) ? &s.group_of(row) : nullptr;
     const std::uint32_t index =
         group != nullptr ? parameter_index(s.sounds.records[std::uint32_t(group->sound.id)], parameter) : kNone;
     if (index == kNone) return s.refuse("parameter is not one of this emitter's blend");

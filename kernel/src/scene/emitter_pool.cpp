@@ -7,19 +7,19 @@ namespace earful::detail {
 
 template <class Visit>
 void EmitterPool::for_each_column(Visit visit) {
-    [&](auto&... column) { (visit(column), ...); }(x, y, z, gain, pitch, loudness, blocked, blocked_target, path_length,
-                                                   apparent, velocity, direction, flags, slot, birth, draw, cursor,
-                                                   anchor, fade_start, stop_start, fade_from, fade_length, stop_length,
-                                                   seat, group, asked, answered);
+    [&](auto&... column) {
+        (visit(column), ...);
+    }(x, y, z, gain, pitch, loudness, blocked, blocked_target, path_length, apparent, velocity, direction, flags, slot,
+      birth, cursor, anchor, fade_start, stop_start, fade_from, fade_length, stop_length, seat, tag, asked, answered);
 }
 
 // clang-format off
 EmitterPool::EmitterPool(std::pmr::memory_resource* memory, std::uint32_t max_emitters)
     : slots(memory, max_emitters), x(memory), y(memory), z(memory), gain(memory), pitch(memory), loudness(memory),
       blocked(memory), blocked_target(memory), path_length(memory), apparent(memory), velocity(memory),
-      direction(memory), flags(memory), slot(memory), birth(memory), draw(memory), cursor(memory), anchor(memory),
+      direction(memory), flags(memory), slot(memory), birth(memory), cursor(memory), anchor(memory),
       fade_start(memory), stop_start(memory), fade_from(memory), fade_length(memory), stop_length(memory),
-      seat(memory), group(memory), asked(memory), answered(memory), page_sound(memory), page_count(memory),
+      seat(memory), tag(memory), asked(memory), answered(memory), page_sound(memory), page_count(memory),
       page_traits(memory), page_peak(memory), page_due(memory), capacity_(max_emitters), members_(memory),
       page_previous_(memory), free_pages_(memory) {
     // clang-format on

@@ -134,12 +134,12 @@ public:
     Column<Vector> velocity;
     Column<std::uint32_t> direction, flags, slot;
     Column<std::uint32_t> birth;  // see birth_of
-    Column<std::uint16_t> draw;   // counts plays, and wraps; it picks the variation
     Column<Cursor> cursor;        // at `anchor`; for a stream, the frame of its last seek
     Column<Moment> anchor, fade_start, stop_start;
     Column<float> fade_from;  // 0 with no fade
     Column<std::uint32_t> fade_length, stop_length;
-    Column<std::uint16_t> seat, group;
+    Column<std::uint16_t> seat;
+    Column<std::uint16_t> tag;  // which group it is or belongs to; in none, the draw that picks its variation
     Column<std::uint16_t> asked, answered;  // the low bits of occlusion tickets
 
     // By page.

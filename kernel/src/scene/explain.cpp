@@ -23,7 +23,7 @@ Reason why_virtual(const SceneState& s, Row row, const EmitterInfo& info) {
     const float mix_gain = s.mix_gain(s.pool.sound_of(row)), heard = loudness(s, row, false),
                 clear = loudness(s, row, true);
     const float own = std::max(s.pool.gain[owner], s.pool.fade_from[owner]) / variation_of(s, owner).gain;
-    const bool hushed = owner != row && s.groups.all[s.pool.group[row]].hushed_by_path;
+    const bool hushed = owner != row && s.group_of(row).hushed_by_path;
     if (hushed && own * mix_gain >= kAudible && heard * mix_gain < kAudible) return Reason::blocked;
     if (info.sound_gain * own * info.bus_gain < kAudible) return Reason::muted;
     if (clear * mix_gain < kAudible) return Reason::out_of_range;
@@ -39,7 +39,7 @@ EmitterInfo explain(const SceneState& s, Row row) {
     const MeasureArgs args = measure_args(s, false);
     const Perception perception = perceive(s, args, row);
     const Swarm::State* const swarm = swarm_of(s, row);
-    const Group* const group = pool.has(row, kLayer) ? &s.groups.all[pool.group[row]] : nullptr;
+    const Group* const group = pool.has(row, kLayer) ? &s.group_of(row) : nullptr;
     const float variation = variation_of(s, s.owner(row)).gain;
 
     EmitterInfo info{.distance = perception.loudest.distance, .blocked = pool.blocked[row]};
@@ -81,7 +81,7 @@ EmitterInfo Scene::info(Emitter emitter) const noexcept {
     const auto rank = [](const EmitterInfo& info) {
         return std::tuple{info.state != State::ended, info.state == State::mixed, info.gain, info.sound_gain};
     };
-    s.for_each_layer(s.groups.all[s.pool.group[row]], [&](Row part, std::uint32_t) {
+    s.for_each_layer(s.group_of(row), [&](Row part, std::uint32_t) {
         if (const EmitterInfo layer = explain(s, part); rank(layer) > rank(best)) best = layer;
     });
     return best;
@@ -94,7 +94,7 @@ std::optional<EmitterSettings> Scene::settings(Emitter emitter) const noexcept {
     if (row == kNone) return std::nullopt;
     const Variation variation = variation_of(s, row);
     EmitterSettings settings{
-        .sound = pool.has(row, kGroup) ? s.groups.all[pool.group[row]].sound : s.sounds.handle(pool.sound_of(row)),
+        .sound = pool.has(row, kGroup) ? s.group_of(row).sound : s.sounds.handle(pool.sound_of(row)),
         .velocity = pool.velocity[row],
         .gain = pool.gain[row] / variation.gain,
         .pitch = pool.pitch[row] / variation.pitch,

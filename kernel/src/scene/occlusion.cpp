@@ -22,9 +22,8 @@ constexpr std::uint32_t kSwarmUrgency = 4;
 std::uint16_t age(const SceneState& s, std::uint32_t ticket) { return std::uint16_t(s.occlusion.ticket - ticket); }
 
 bool had_voice(const SceneState& s, Row owner) {
-    return s.pool.has(owner, kGroup)
-               ? s.groups.all[s.pool.group[owner]].voiced_plan + 1 == s.next_plan && s.next_plan > 1
-               : s.pool.seat[owner] != kNoSeat;
+    return s.pool.has(owner, kGroup) ? s.group_of(owner).voiced_plan + 1 == s.next_plan && s.next_plan > 1
+                                     : s.pool.seat[owner] != kNoSeat;
 }
 
 /// Relative emitters are carried by the listener, so nothing can come between.
@@ -33,7 +32,7 @@ bool can_be_occluded(const EmitterPool& pool, Row row) { return !pool.has(row, k
 /// Offers a group once, however many of its layers qualify.
 void offer(SceneState& s, Row owner, std::uint64_t rank) {
     if (s.pool.has(owner, kGroup)) {
-        std::uint32_t& listed = s.groups.all[s.pool.group[owner]].listed_round;
+        std::uint32_t& listed = s.group_of(owner).listed_round;
         if (std::exchange(listed, s.occlusion.round) == s.occlusion.round) return;
     }
     s.occlusion.shortlist.offer(make_key(rank, owner));
@@ -257,7 +256,7 @@ bool Occlusion::answer(const OcclusionQuery& query, const OcclusionAnswer& answe
     });
     if (swarm && snap) follow_swarm_samples(s, row, kInfinity);
     if (jumps && s.occlusion.asking) {
-        if (pool.has(row, kGroup)) drive_layers(s, s.groups.all[pool.group[row]], 0);
+        if (pool.has(row, kGroup)) drive_layers(s, s.group_of(row), 0);
         s.for_each_part(row, [&](Row part) { measure_pages(s, part / kLanes, 1); });
         s.occlusion.snapped = true;
     }

@@ -83,7 +83,7 @@ float closed_octaves(const SceneState& s, Row row, float distance) noexcept {
             {closed, sound.occlusion_cutoff.at(s.pool.blocked[row], 0), sound.distance_cutoff.at(distance, 0)});
     }
     if (s.pool.has(row, kLayer)) {
-        const Group& group = s.groups.all[s.pool.group[row]];
+        const Group& group = s.group_of(row);
         closed = std::max(closed, group.closed[group.layer_of(s.pool.slot[row])]);
     }
     return closed;

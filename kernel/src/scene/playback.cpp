@@ -42,7 +42,10 @@ const char* problem_with(const PlayDef& def, const SoundRecord& sound) {
     return cannot_seek && def.offset_frames != 0 ? "offset_frames: this stream cannot seek" : nullptr;
 }
 
-std::uint64_t draw(const SceneState& s, Row row) { return scramble(scramble(s.config.seed) + s.pool.draw[row]); }
+std::uint64_t draw(const SceneState& s, Row row) {
+    return scramble(scramble(s.config.seed) +
+                    (s.pool.has(row, kGroup | kLayer) ? s.group_of(row).draw : s.pool.tag[row]));
+}
 
 std::uint64_t next_birth(SoundRecord& sound, std::uint64_t start, std::uint64_t now) {
     if (start <= now) return sound.last_birth = std::max(sound.last_birth + 1, birth_of(now));
@@ -60,7 +63,7 @@ std::uint32_t pick_variant(SoundRecord& sound, std::uint64_t random) {
 void put_cursor(SceneState& s, Row row, std::uint64_t frame) {
     const Clip* const clip = clip_of(s, row);
     if (s.pool.has(row, kLayer)) {
-        std::uint32_t& rate = s.groups.all[s.pool.group[row]].clip_rate;
+        std::uint32_t& rate = s.group_of(row).clip_rate;
         if (rate == 0) rate = clip->sample_rate();
         if (rate != clip->sample_rate())
             frame = std::uint64_t(std::min(std::round(double(frame) * clip->sample_rate() / rate), double(kLastFrame)));
@@ -69,16 +72,15 @@ void put_cursor(SceneState& s, Row row, std::uint64_t frame) {
                                          : Cursor(std::min(frame, kLastFrame));
 }
 
-Row add_row(SceneState& s, std::uint32_t index, const PlayDef& def, std::uint32_t role = 0, std::uint16_t group = 0) {
+Row add_row(SceneState& s, std::uint32_t index, const PlayDef& def, std::uint32_t role, std::uint16_t tag) {
     EmitterPool& pool = s.pool;
     SoundRecord& sound = s.sounds.records[index];
     const Row row = pool.add(index);
     pool.birth[row] = std::uint32_t(next_birth(sound, def.at_frame.value_or(0), s.now()));
-    // Layers vary together, and so stay in step.
-    pool.draw[row] = (role & kLayer) != 0 ? std::uint16_t(s.draws - 1) : s.draws++;
+    pool.tag[row] = tag;
     pool.flags[row] = role | kFresh | kSnap | (sound.loop ? kLooping : 0U) | (sound.bus_paused ? kBusPaused : 0U) |
-                      (def.position ? 0U : kNoPosition) | (def.relative ? kRelative : 0U) |
-                      pick_variant(sound, scramble(draw(s, row))) << kVariantShift;
+                      (def.position ? 0U : kNoPosition) | (def.relative ? kRelative : 0U);
+    pool.flags[row] |= pick_variant(sound, scramble(draw(s, row))) << kVariantShift;
     if ((role & kSwarmVoice) != 0) pool.flags[row] &= ~kFresh;  // a swarm has no attack to keep
 
     const Position position = def.position.value_or(Position{});
@@ -94,7 +96,7 @@ Row add_row(SceneState& s, std::uint32_t index, const PlayDef& def, std::uint32_
     pool.anchor[row] = pool.fade_start[row] = def.at_frame.value_or(s.next_adoption());
     pool.fade_length[row] = (role & kLayer) != 0 ? 0 : std::uint32_t(s.format.pace.frames(def.fade_in));
     pool.stop_start[row] = kNever, pool.stop_length[row] = 0;
-    pool.seat[row] = kNoSeat, pool.group[row] = group;
+    pool.seat[row] = kNoSeat;
     put_cursor(s, row, def.offset_frames);
     pool.note_change(row);
     sound.last_start = def.at_frame.value_or(s.now());
@@ -113,13 +115,14 @@ Emitter start_group(SceneState& s, Sound handle, const SoundRecord& sound, const
         return s.refuse(Refusal::Kind::no_room, "the pool of max_emitters is full"), Emitter{};
 
     const std::uint16_t index = s.groups.free.pop();
-    const Row row = add_row(s, kGroupSound, def, kGroup, index);
     Group& group = s.groups.all[index] = {.sound = handle,
-                                          .slot = s.pool.slot[row],
                                           .swarm = swarm,
                                           .place = std::uint32_t(s.groups.playing.size()),
                                           .layers = std::max(std::uint32_t(sound.layers.size()), 1U),
-                                          .sounding = sounding};
+                                          .sounding = sounding,
+                                          .draw = s.draws++};
+    const Row row = add_row(s, kGroupSound, def, kGroup, index);
+    group.slot = s.pool.slot[row];
     s.groups.playing.push(index);
     s.groups.layer_rows += sounding;
     for (const ParameterValue& given : def.parameters)
@@ -196,7 +199,7 @@ Emitter detail::start(SceneState& s, Sound handle, const PlayDef& def, std::uint
     if (s.pool.find(stream.emitter) != kNone)
         return refused(Refusal::Kind::no_room, "a stream plays one emitter at a time");
 
-    const Emitter emitter = s.pool.handle(add_row(s, std::uint32_t(handle.id), def));
+    const Emitter emitter = s.pool.handle(add_row(s, std::uint32_t(handle.id), def, 0, s.draws++));
     if (stream.ring) {
         stream.emitter = emitter, stream.planned.run = stream.ring->new_run();
         stream.seek_wanted = stream.ring->seekable() && (!stream.rewound || def.offset_frames != 0);

@@ -71,6 +71,7 @@ struct Group {
     std::array<float, limits::kParameters> targets{};
     std::uint64_t voiced_plan = 0;  // the last in which a layer had a voice
     std::uint32_t listed_round = 0;
+    std::uint16_t draw = 0;       // its layers vary together, and so stay in step
     bool hushed_by_path = false;  // a layer would be louder with no path
     bool heard_yet = false;       // it has been through an update, so its parameters seek
 
@@ -209,14 +210,17 @@ struct SceneState {
     [[nodiscard]] float mix_gain(std::uint32_t sound) const noexcept {
         return sounds.ranks[sound].gain * buses.effects[sounds.ranks[sound].bus].gain;
     }
+    /// For a group's row or a layer.
+    [[nodiscard]] Group& group_of(Row row) noexcept { return groups.all[pool.tag[row]]; }
+    [[nodiscard]] const Group& group_of(Row row) const noexcept { return groups.all[pool.tag[row]]; }
     /// The row that the game's handle names: a layer's group, and otherwise the row itself.
     [[nodiscard]] Row owner(Row row) const noexcept {
-        return pool.has(row, kLayer) ? pool.row_of(groups.all[pool.group[row]].slot) : row;
+        return pool.has(row, kLayer) ? pool.row_of(group_of(row).slot) : row;
     }
     /// A group's first layer that has not ended, and otherwise the row itself.
     [[nodiscard]] Row first_sounding(Row row) const noexcept {
         if (!pool.has(row, kGroup)) return row;
-        const auto& slots = groups.all[pool.group[row]].layer_slots;
+        const auto& slots = group_of(row).layer_slots;
         return pool.row_of(*std::find_if(slots.begin(), slots.end(), [](std::uint32_t slot) { return slot != kNone; }));
     }
     /// Calls visit(row, layer) for the layers of a group that have not ended.
@@ -230,8 +234,7 @@ struct SceneState {
     template <class Visit>
     void for_each_part(Row row, Visit visit) const {
         visit(row);
-        if (pool.has(row, kGroup))
-            for_each_layer(groups.all[pool.group[row]], [&](Row part, std::uint32_t) { visit(part); });
+        if (pool.has(row, kGroup)) for_each_layer(group_of(row), [&](Row part, std::uint32_t) { visit(part); });
     }
 
     static constexpr const char* kReentry = "the scene cannot be changed from inside its own update";
@@ -262,7 +265,7 @@ struct SceneState {
     std::uint64_t next_plan = 1, last_serial = 0;
     std::uint64_t ranked_at = 0;  // the last choice of voices, as a birth
     std::uint32_t voiced_emitters = 0;
-    std::uint16_t draws = 0;
+    std::uint16_t draws = 0;  // counts plays, and wraps
     std::uint64_t refused = 0;
     Refusal last_refusal;
     bool updating = false;

@@ -33,7 +33,7 @@ inline Cursor to_step(double ratio) noexcept { return Cursor(std::min(ratio, lim
 struct Variation {
     float gain = 1, pitch = 1;
 };
-/// Drawn from the seed and the row's draw number.
+/// Drawn from the seed and a count of plays, so it needs no column of its own.
 Variation variation_of(const SceneState& s, Row row) noexcept;
 Emitter start(SceneState& s, Sound sound, const PlayDef& def, std::uint32_t swarm) noexcept;
 void stop_now(SceneState& s, Row row) noexcept;

@@ -13,9 +13,7 @@ constexpr std::uint32_t kSamples = SwarmOcclusion::kSamples;
 // A swarm that comes back from longer than this unasked starts afresh.
 constexpr std::uint16_t kStaleUpdates = 60;
 
-SwarmOcclusion& occlusion_of(SceneState& s, Row row) {
-    return s.groups.swarms[s.groups.all[s.pool.group[row]].swarm].state.occlusion;
-}
+SwarmOcclusion& occlusion_of(SceneState& s, Row row) { return s.groups.swarms[s.group_of(row).swarm].state.occlusion; }
 
 const Falloff& falloff_of(const SceneState& s, Row row) {
     return s.sounds.falloffs[s.pool.sound_of(s.first_sounding(row))];

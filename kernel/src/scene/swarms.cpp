@@ -20,7 +20,7 @@ constexpr double kFadeOutSeconds = 0.15;  // when the last point goes
 
 Swarm* find_swarm(SceneState& s, Row row) {
     if (row == kNone || !s.pool.has(row, kGroup | kLayer)) return nullptr;
-    const std::uint32_t index = s.groups.all[s.pool.group[row]].swarm;
+    const std::uint32_t index = s.group_of(row).swarm;
     return index == kNone ? nullptr : &s.groups.swarms[index];
 }
 
@@ -128,7 +128,7 @@ void take_sums(Swarm::State& swarm, const SwarmSums& sums, std::uint32_t speaker
 
 const Swarm::State* detail::swarm_of(const SceneState& s, Row row) noexcept {
     if (!s.pool.has(row, kGroup | kLayer)) return nullptr;
-    const std::uint32_t index = s.groups.all[s.pool.group[row]].swarm;
+    const std::uint32_t index = s.group_of(row).swarm;
     return index == kNone ? nullptr : &s.groups.swarms[index].state;
 }
 

@@ -142,7 +142,7 @@ void remove_row(SceneState& s, Row row) {
 /// Returns the handle of its group if this was the last layer, which ends the group.
 Emitter remove_layer(SceneState& s, Row row) {
     Groups& groups = s.groups;
-    const std::uint16_t index = s.pool.group[row];
+    const std::uint16_t index = s.pool.tag[row];
     Group& group = groups.all[index];
     group.layer_slots[group.layer_of(s.pool.slot[row])] = kNone;
     remove_row(s, row);
@@ -189,7 +189,7 @@ Cursor cursor_now(const SceneState& s, Row row) noexcept {
 
 void settle(SceneState& s, Row row) noexcept {
     resolve_moments(s, row);
-    if (s.pool.has(row, kLayer) && s.pool.anchor[row] < s.now()) keep_in_step(s, s.groups.all[s.pool.group[row]]);
+    if (s.pool.has(row, kLayer) && s.pool.anchor[row] < s.now()) keep_in_step(s, s.group_of(row));
     settle_alone(s, row);
 }
 

@@ -68,7 +68,7 @@ void count_voiced(SceneState& s) {
     if (s.groups.playing.empty()) return;
     for (const Seat& seat : s.seats) {
         if (!s.pool.has(seat.row, kLayer)) continue;
-        Group& group = s.groups.all[s.pool.group[seat.row]];
+        Group& group = s.group_of(seat.row);
         if (group.voiced_plan == s.next_plan) --s.voiced_emitters;
         group.voiced_plan = s.next_plan;
     }
