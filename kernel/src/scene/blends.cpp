@@ -140,13 +140,13 @@ void detail::drive_layers(SceneState& s, Group& group, double dt) noexcept {
     EmitterPool& pool = s.pool;
     const SoundRecord& blend = s.sounds.records[std::uint32_t(group.sound.id)];
     const Row owner = pool.row_of(group.slot);
-    const float through = group.swarm != kNone ? s.groups.swarms[group.swarm].state.occlusion.gain : 1;
-    group.hushed_by_path = through < 1;
+    const Swarm::State* const swarm = swarm_of(s, owner);
+    group.hushed_by_path = swarm != nullptr && swarm->occlusion.gain < 1;
     if (blend.is_blend()) update_inputs(s, group, blend, dt), keep_in_step(s, group);
 
     // A layer ranks by the louder end of its group's fade, as any emitter does by its own.
     const float level = std::max(pool.gain[owner], pool.fade_from[owner]) *
-                        (group.swarm != kNone ? group.inputs[kIntensity] * through : 1);
+                        (swarm != nullptr ? group.inputs[kIntensity] * swarm->occlusion.gain : 1);
     s.for_each_layer(group, [&](Row row, std::uint32_t layer) {
         const Variation variation = variation_of(s, row);
         float gain = variation.gain, pitch = variation.pitch;

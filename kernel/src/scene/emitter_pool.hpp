@@ -33,9 +33,8 @@ inline constexpr std::uint32_t kAsked = 1U << 16;     // the provider was asked 
 inline constexpr std::uint32_t kAnswered = 1U << 17;  // its occlusion comes from the provider
 inline constexpr std::uint32_t kSnap = 1U << 18;      // its next answer is taken with no seek
 inline constexpr std::uint32_t kSnapped = 1U << 19;   // its last one was
-inline constexpr std::uint32_t kOneEar = 1U
-                                         << 20;  // its path leads to one of several listeners: that in the next 3 bits
-inline constexpr std::uint32_t kEarShift = 21;
+inline constexpr std::uint32_t kOneEar = 1U << 20;    // its path leads to one of several listeners
+inline constexpr std::uint32_t kEarShift = 21;        // which, in 3 bits
 inline constexpr std::uint32_t kVariantShift = 24;
 inline constexpr std::uint32_t kMeasuredFlags = kSilent | kNoPosition | kSwarmVoice | kRelative | kDirected;
 

@@ -217,12 +217,6 @@ struct SceneState {
     [[nodiscard]] Row owner(Row row) const noexcept {
         return pool.has(row, kLayer) ? pool.row_of(group_of(row).slot) : row;
     }
-    /// A group's first layer that has not ended, and otherwise the row itself.
-    [[nodiscard]] Row first_sounding(Row row) const noexcept {
-        if (!pool.has(row, kGroup)) return row;
-        const auto& slots = group_of(row).layer_slots;
-        return pool.row_of(*std::find_if(slots.begin(), slots.end(), [](std::uint32_t slot) { return slot != kNone; }));
-    }
     /// Calls visit(row, layer) for the layers of a group that have not ended.
     template <class Visit>
     void for_each_layer(const Group& group, Visit visit) const {

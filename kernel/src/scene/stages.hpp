@@ -69,6 +69,8 @@ void drive_blends(SceneState& s, double dt) noexcept;
 
 // swarms.cpp
 void sum_swarms(SceneState& s, double dt) noexcept;
+/// The sound whose rolloff and spread a swarm takes: that of its first layer that has not ended.
+std::uint32_t swarm_sound(const SceneState& s, Row row) noexcept;
 /// The point at which this share, below 1, of the energy has been summed. It costs as much as the sum.
 Position swarm_point_at(SceneState& s, Row row, double share) noexcept;
 /// Null unless the row is a swarm or one of its layers.

@@ -15,9 +15,7 @@ constexpr std::uint16_t kStaleUpdates = 60;
 
 SwarmOcclusion& occlusion_of(SceneState& s, Row row) { return s.groups.swarms[s.group_of(row).swarm].state.occlusion; }
 
-const Falloff& falloff_of(const SceneState& s, Row row) {
-    return s.sounds.falloffs[s.pool.sound_of(s.first_sounding(row))];
-}
+const Falloff& falloff_of(const SceneState& s, Row row) { return s.sounds.falloffs[swarm_sound(s, row)]; }
 
 SwarmSample sample_of(const SceneState& s, Row row, const Position& point, const OcclusionAnswer& answer) {
     const Falloff& falloff = falloff_of(s, row);

@@ -132,10 +132,17 @@ const Swarm::State* detail::swarm_of(const SceneState& s, Row row) noexcept {
     return index == kNone ? nullptr : &s.groups.swarms[index].state;
 }
 
+std::uint32_t detail::swarm_sound(const SceneState& s, Row row) noexcept {
+    const auto& slots = s.group_of(row).layer_slots;
+    const std::uint32_t first =
+        *std::find_if(slots.begin(), slots.end(), [](std::uint32_t slot) { return slot != kNone; });
+    return s.pool.sound_of(s.pool.row_of(first));
+}
+
 Position detail::swarm_point_at(SceneState& s, Row row, double share) noexcept {
     const Swarm& swarm = *find_swarm(s, row);
     if (swarm.state.energy == 0) return s.pool.position(row);
-    const std::uint32_t sound = s.pool.sound_of(s.first_sounding(row));
+    const std::uint32_t sound = swarm_sound(s, row);
     double energy = share * swarm.state.energy;
     std::uint32_t first = 0;
     for (std::uint32_t count = swarm.state.info.points; count > 1;) {
@@ -156,7 +163,7 @@ void detail::sum_swarms(SceneState& s, double dt) noexcept {
         if (group.swarm == kNone) continue;
         Swarm& swarm = s.groups.swarms[group.swarm];
         const Row row = s.pool.row_of(group.slot);
-        const SwarmSums sums = sum_points(s, swarm, s.pool.sound_of(s.first_sounding(row)), 0, swarm.state.info.points);
+        const SwarmSums sums = sum_points(s, swarm, swarm_sound(s, row), 0, swarm.state.info.points);
         swarm.state.energy = sums.energy;
         SwarmInfo& info = swarm.state.info;
         if (sums.energy > 1e-30) {
