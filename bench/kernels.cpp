@@ -18,7 +18,7 @@ constexpr std::uint32_t kPages = kCount / kLanes;
 constexpr std::uint32_t kBlock = 256;
 constexpr int kCallsPerStep = 16;
 constexpr std::uint64_t kStep = (std::uint64_t{44'100} << 32) / 48'000;
-constexpr Ear kEar{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, -1}};
+constexpr ListenerPose kListener{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, -1}};
 constexpr SpeakerRing kStereo{2, {0, 1}, {}, {}, {}};
 constexpr std::array<Segment, 3> kCurve{{{0, 1, -0.05f}, {10, 0.5f, -0.01f}, {60, 0, 0}}};
 
@@ -67,7 +67,7 @@ void measure(const Kernels& k, Columns& c) {
     falloff.occlusion_gain = falloff.rolloff.curve;
     k.measure({c.far_place[0].data(), c.far_place[1].data(), c.far_place[2].data(), c.share.data(), c.share.data(),
                c.zeros.data(), c.zeros.data(), c.no_flags.data(), c.no_flags.data(), c.page_sound.data(),
-               c.page_traits.data(), &falloff, &kEar, 1, false},
+               c.page_traits.data(), &falloff, &kListener, 1, false},
               0, kPages, c.out.data(), &c.out[kCount]);
 }
 
@@ -83,7 +83,7 @@ void pan(const Kernels& k, Columns& c) {
            nullptr,
            {c.out.data(), &c.out[kCount]},
            &c.out[std::size_t{2} * kCount],
-           &kEar,
+           &kListener,
            &kStereo,
            true,
            true},
@@ -93,7 +93,7 @@ void pan(const Kernels& k, Columns& c) {
 void swarm(const Kernels& k, Columns& c) {
     const RolloffParams params = rolloff_of(Rolloff::Model::inverse);
     SwarmSums sums{};
-    k.swarm({c.place[0].data(), c.place[1].data(), c.place[2].data(), c.share.data(), kCount, &kEar, 1, &params,
+    k.swarm({c.place[0].data(), c.place[1].data(), c.place[2].data(), c.share.data(), kCount, &kListener, 1, &params,
              &kStereo, 1},
             sums);
     c.out[0] = static_cast<float>(sums.energy);

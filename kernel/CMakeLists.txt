@@ -4,43 +4,10 @@ if(NOT xsimd_FOUND OR xsimd_VERSION VERSION_LESS 8.1)
   message(FATAL_ERROR "earful needs xsimd 8.1 or later. On Debian or Ubuntu, install libxsimd-dev.")
 endif()
 
-earful_library(kernel include
-  src/base/checks.cpp
-  src/engine.cpp
-  src/handover/ring.cpp
-  src/mixer/block_mixer.cpp
-  src/mixer/gather.cpp
-  src/mixer/mixer.cpp
-  src/mixer/output_limiter.cpp
-  src/mixer/sinc_bank.cpp
-  src/mixer/track_pool.cpp
-  src/model/clip.cpp
-  src/model/curve.cpp
-  src/model/rolloff.cpp
-  src/model/screen.cpp
-  src/model/speaker_map.cpp
-  src/model/swarm_grid.cpp
-  src/scene/backend_driver.cpp
-  src/scene/blends.cpp
-  src/scene/buses.cpp
-  src/scene/emitter_pool.cpp
-  src/scene/explain.cpp
-  src/scene/instance_limits.cpp
-  src/scene/occlusion.cpp
-  src/scene/perception.cpp
-  src/scene/placement.cpp
-  src/scene/planner.cpp
-  src/scene/playback.cpp
-  src/scene/sounds.cpp
-  src/scene/streams.cpp
-  src/scene/swarm_occlusion.cpp
-  src/scene/swarms.cpp
-  src/scene/timekeeping.cpp
-  src/scene/update.cpp
-  src/scene/voice_limiter.cpp
-  src/simd/dispatch.cpp
-  src/simd/scalar_audio.cpp
-  src/simd/scalar_space.cpp)
+earful_library(kernel include src/engine.cpp)
+foreach(folder assets base dsp handover mixer scene simd)
+  add_subdirectory(src/${folder})
+endforeach()
 target_include_directories(earful_kernel PRIVATE src)
 # Only its headers: Debian's xsimd target also links xtl, which is neither needed nor found.
 target_include_directories(earful_kernel SYSTEM PRIVATE $<TARGET_PROPERTY:xsimd,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -7,7 +7,7 @@
 #include "base/column.hpp"
 #include "earful/limits.hpp"
 #include "handover/ring.hpp"
-#include "handover/timeline.hpp"
+#include "handover/time.hpp"
 #include "handover/triple_buffer.hpp"
 
 namespace earful::detail {

@@ -8,7 +8,7 @@
 
 #include "base/column.hpp"
 #include "earful/stream.hpp"
-#include "handover/timeline.hpp"
+#include "handover/time.hpp"
 
 namespace earful::detail {
 

@@ -71,7 +71,7 @@ void BlockMixer::glide_columns(std::uint32_t first, std::uint32_t count) noexcep
         kernels_.glide(pool_.before(column) + first, pool_.target(column) + first, blocks_left_ + first,
                        pool_.after(column) + first, count);
     }
-    const float* const before = closed_before_ + first;
+    const float* const before = muffling_before_ + first;
     float* const after = pool_.after(pool_.columns - 1) + first;
     const float opening = opening_;
     for (std::size_t i = 0; i < count; ++i) after[i] = std::max(after[i], before[i] - opening);
@@ -80,13 +80,13 @@ void BlockMixer::glide_columns(std::uint32_t first, std::uint32_t count) noexcep
 void BlockMixer::mix(std::uint64_t now, Columns<float>& output) noexcept {
     now_ = now;
     blocks_left_ = pool_.blocks_left();
-    closed_before_ = pool_.before(pool_.columns - 1), closed_after_ = pool_.after(pool_.columns - 1);
+    muffling_before_ = pool_.before(pool_.columns - 1), muffling_after_ = pool_.after(pool_.columns - 1);
     args_.frames = frames_;
     args_.channels = pool_.feeds_lfe ? speakers_.channels : speakers_.ring.count;
-    for (std::uint32_t place = 0; place < speakers_.channels; ++place) {
-        args_.before[place] = pool_.before(place), args_.after[place] = pool_.after(place);
-        args_.out[place] = output[speakers_.ring.channel[place]];
-        std::fill_n(args_.out[place], frames_, 0.0f);
+    for (std::uint32_t speaker = 0; speaker < speakers_.channels; ++speaker) {
+        args_.before[speaker] = pool_.before(speaker), args_.after[speaker] = pool_.after(speaker);
+        args_.out[speaker] = output[speakers_.ring.channel[speaker]];
+        std::fill_n(args_.out[speaker], frames_, 0.0f);
     }
 
     for (const auto& [first, count] : {std::pair{0U, pool_.live}, std::pair{pool_.first_fading, pool_.fading}}) {
@@ -102,13 +102,13 @@ void BlockMixer::mix(std::uint64_t now, Columns<float>& output) noexcept {
 /// Most tracks, in most blocks, are steady and far from their clip's ends. Those are dealt with here.
 void BlockMixer::play_range(std::uint32_t first, std::uint32_t end) noexcept {
     Track* const tracks = pool_.tracks.data();
-    const float *const closed_before = closed_before_, *const closed_after = closed_after_;
+    const float *const muffling_before = muffling_before_, *const muffling_after = muffling_after_;
     const std::uint32_t frames = frames_;
     MixInput* in_place = in_place_.end();
     for (std::uint32_t index = first; index < end; ++index) {
         Track& track = tracks[index];
         const Track& next = tracks[index + 1 < end ? index + 1 : 0];
-        const bool filtered = closed_before[index] + closed_after[index] > 0;
+        const bool filtered = muffling_before[index] + muffling_after[index] > 0;
         const Cursor cursor = track.cursor, step = track.step, after = cursor + step * frames;
         const bool whole_frames = step == kOneFrame && std::uint32_t(cursor) == 0;
         const SincTable* const table = band_limited_ && !whole_frames ? &sinc_.table(step) : nullptr;
@@ -276,7 +276,7 @@ void BlockMixer::flush_filtered() noexcept {
     for (std::uint32_t lane = 0; lane < filter_count_; ++lane) {
         const Track& track = pool_.tracks[filter_tracks_[lane]];
         filter_.band[lane] = track.band, filter_.low[lane] = track.low;
-        filter_.octave[lane] = open_octave_ - closed_after_[filter_tracks_[lane]];
+        filter_.octave[lane] = open_octave_ - muffling_after_[filter_tracks_[lane]];
     }
     // Spare lanes run too, and would otherwise filter their own output again and again.
     for (std::uint32_t lane = filter_count_; lane < round_up(filter_count_, kLanes / 2); ++lane) {

@@ -3,10 +3,10 @@
 
 #include <array>
 
+#include "assets/speaker_map.hpp"
 #include "earful/engine.hpp"
 #include "mixer/sinc_bank.hpp"
 #include "mixer/track_pool.hpp"
-#include "model/speaker_map.hpp"
 #include "simd/kernels.hpp"
 
 namespace earful::detail {
@@ -57,7 +57,7 @@ private:
     // For the current block.
     std::uint64_t now_ = 0;
     MixArgs args_{};
-    const float *blocks_left_ = nullptr, *closed_before_ = nullptr, *closed_after_ = nullptr;
+    const float *blocks_left_ = nullptr, *muffling_before_ = nullptr, *muffling_after_ = nullptr;
 };
 
 }  // namespace earful::detail

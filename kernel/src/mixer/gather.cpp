@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/speaker_map.hpp"
+#include "assets/speaker_map.hpp"
 
 namespace earful::detail {
 namespace {

@@ -4,11 +4,11 @@
 #include <optional>
 #include <span>
 
+#include "dsp/metering.hpp"
+#include "dsp/output_limiter.hpp"
 #include "earful/engine.hpp"
 #include "handover/plan.hpp"
 #include "mixer/block_mixer.hpp"
-#include "mixer/metering.hpp"
-#include "mixer/output_limiter.hpp"
 #include "mixer/track_pool.hpp"
 
 namespace earful::detail {

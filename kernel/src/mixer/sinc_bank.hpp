@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/column.hpp"
-#include "handover/timeline.hpp"
+#include "handover/time.hpp"
 #include "simd/kernels.hpp"
 
 namespace earful::detail {

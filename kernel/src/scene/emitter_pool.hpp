@@ -7,7 +7,7 @@
 #include "base/column.hpp"
 #include "earful/handles.hpp"
 #include "earful/occlusion.hpp"
-#include "handover/timeline.hpp"
+#include "handover/time.hpp"
 #include "simd/kernels.hpp"
 
 namespace earful::detail {

@@ -27,7 +27,7 @@ Perception perceive(const SceneState& s, const MeasureArgs& args, Row row) noexc
     Perception perception;
     float loudest = -1, sum = 0;
     for (std::uint32_t ear = 0; ear < s.listeners.count; ++ear) {
-        const scalar::Heard heard = scalar::hear(args, row, args.ears[ear]);
+        const scalar::Heard heard = scalar::hear(args, row, args.listeners[ear]);
         const float gain = heard.distance_gain * heard.cone_gain;
         if (gain > loudest || (gain == loudest && heard.distance < perception.loudest.distance))
             loudest = gain, perception.loudest = heard;

@@ -108,7 +108,7 @@ private:
     }
 
     /// Where the voice seems to be, from the listener, along the world's axes.
-    void put_offset(const Seat& seat, const Ear& ear) {
+    void put_offset(const Seat& seat, const ListenerPose& ear) {
         const Row row = seat.row;
         const Vector shift = pool_.has(row, kOnPath) ? pool_.apparent[row] : Vector{};
         std::array<double, 3> at{pool_.x[row] + shift.x, pool_.y[row] + shift.y, pool_.z[row] + shift.z};
@@ -129,9 +129,9 @@ private:
                      &s_.speakers.ring, true,         true};
         for (std::uint32_t place = 0; place < s_.speakers.ring.count; ++place) args.gains[place] = plan_.targets[place];
         for (std::uint32_t ear = 0; ear < ears; ++ear) {
-            args.ear = &s_.listeners.ears[ear], args.first = ear == 0, args.last = ear + 1 == ears;
+            args.listener = &s_.listeners.ears[ear], args.first = ear == 0, args.last = ear + 1 == ears;
             if (ears > 1) args.weight = columns_[kShares + ear];
-            for (std::size_t i = 0; ear > 0 && i < s_.seats.size(); ++i) put_offset(s_.seats[i], *args.ear);
+            for (std::size_t i = 0; ear > 0 && i < s_.seats.size(); ++i) put_offset(s_.seats[i], *args.listener);
             s_.kernels.pan(args, tracks);
         }
     }

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "assets/speaker_map.hpp"
 #include "earful/engine.hpp"
 #include "handover/plan.hpp"
-#include "model/speaker_map.hpp"
 #include "scene/emitter_pool.hpp"
 #include "scene/shortlist.hpp"
 #include "scene/sounds.hpp"
@@ -22,7 +22,7 @@ inline constexpr float kAudible = 1e-4f;  // -80 dB
 struct Listeners {
     std::array<std::optional<Listener>, limits::kListeners> by_index{Listener{}};
     // Those present, in a row.
-    std::array<Ear, limits::kListeners> ears{Ear{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, -1}}};
+    std::array<ListenerPose, limits::kListeners> ears{ListenerPose{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, -1}}};
     std::array<Vector, limits::kListeners> velocities{};
     std::uint32_t count = 1;
     bool moving = false;

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "assets/curve_table.hpp"
 #include "earful/blend.hpp"
 #include "earful/sound.hpp"
 #include "handover/plan.hpp"
-#include "model/curve_table.hpp"
 
 namespace earful::detail {
 

@@ -79,9 +79,10 @@ bool put_points(SceneState& s, Emitter emitter, std::span<const Point> points, s
 /// Over `count` points from `first`. The vector kernels take whole pages, or else run to the last point.
 SwarmSums sum_points(const SceneState& s, const Swarm& swarm, std::uint32_t sound, std::uint32_t first,
                      std::uint32_t count) {
-    std::array<Ear, limits::kListeners> ears = s.listeners.ears;
+    std::array<ListenerPose, limits::kListeners> ears = s.listeners.ears;
     const Position& origin = swarm.state.origin;
-    for (Ear& ear : ears) ear.position[0] -= origin.x, ear.position[1] -= origin.y, ear.position[2] -= origin.z;
+    for (ListenerPose& ear : ears)
+        ear.position[0] -= origin.x, ear.position[1] -= origin.y, ear.position[2] -= origin.z;
     const SoundRecord& record = s.sounds.records[sound];
     SwarmSums sums{};
     const bool whole = first % kLanes == 0 && (count % kLanes == 0 || first + count == swarm.state.info.points);

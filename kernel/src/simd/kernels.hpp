@@ -43,7 +43,7 @@ struct Falloff {
 };
 
 /// A listener, with unit axes that are square to each other.
-struct Ear {
+struct ListenerPose {
     double position[3];
     float right[3], up[3], forward[3];
 };
@@ -73,8 +73,8 @@ struct MeasureArgs {
     const std::uint16_t* page_sound;
     const std::uint8_t* page_traits;
     const Falloff* falloffs;  // by sound
-    const Ear* ears;
-    std::uint32_t ear_count;
+    const ListenerPose* listeners;
+    std::uint32_t listener_count;
     bool as_if_clear;
 };
 
@@ -93,9 +93,9 @@ struct PanArgs {
     const float *x, *y, *z;                    // source minus listener
     const float *min_distance, *focus, *gain;  // focus is 1 - spread
     const float* weight;                       // this listener's share; null for a lone listener
-    float* gains[kChannels];                   // by place in the ring
+    float* gains[kChannels];                   // by speaker
     float* pan;
-    const Ear* ear;
+    const ListenerPose* listener;
     const SpeakerRing* ring;
     bool first, last;
 };
@@ -103,8 +103,8 @@ struct PanArgs {
 struct SwarmArgs {
     const float *x, *y, *z, *weight;  // the padding has weight 0
     std::uint32_t count;
-    const Ear* ears;  // with the same origin as the points
-    std::uint32_t ear_count;
+    const ListenerPose* listeners;  // with the same origin as the points
+    std::uint32_t listener_count;
     const RolloffParams* rolloff;
     const SpeakerRing* ring;
     float focus;
@@ -113,7 +113,7 @@ struct SwarmArgs {
 /// Sums over the points, each weighted by its energy.
 struct SwarmSums {
     double energy;
-    double power[kChannels];  // by place in the ring
+    double power[kChannels];  // by speaker
     double position[3];
     double direction[3];  // unit vectors: right, up and forward of the listeners
     float loudest_energy;

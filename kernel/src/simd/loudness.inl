@@ -66,8 +66,8 @@ inline Floats full_loudness(const MeasureArgs& a, const Falloff& falloff, std::u
     const auto relative = has_any(flags, kRelative);
 
     Floats gain = all(0);
-    for (std::uint32_t ear = 0; ear < a.ear_count; ++ear) {
-        Vectors offset = offset_from(a, row, a.ears[ear].position);
+    for (std::uint32_t listener = 0; listener < a.listener_count; ++listener) {
+        Vectors offset = offset_from(a, row, a.listeners[listener].position);
         if (xsimd::any(relative)) {
             const Vectors own = offset_from(a, row, kOrigin);
             offset = {select(relative, own.x, offset.x), select(relative, own.y, offset.y),
@@ -96,8 +96,8 @@ EARFUL_KERNEL void measure(const MeasureArgs& args, std::uint32_t first_page, st
                            float* peaks) noexcept {
     constexpr std::uint32_t kRun = 8;
     const MeasureArgs a = args;  // copies, which the stores below cannot alias
-    const double origin[3] = {a.ears[0].position[0], a.ears[0].position[1], a.ears[0].position[2]};
-    const std::uint8_t several_ears = a.ear_count > 1 ? 0x80 : 0;
+    const double origin[3] = {a.listeners[0].position[0], a.listeners[0].position[1], a.listeners[0].position[2]};
+    const std::uint8_t several_listeners = a.listener_count > 1 ? 0x80 : 0;
     for (std::uint32_t done = 0; done < pages; done += kRun) {
         const std::uint32_t first = first_page + done, count = pages - done < kRun ? pages - done : kRun;
         float* const out = loudness + std::size_t{done} * kLanes;
@@ -131,7 +131,7 @@ EARFUL_KERNEL void measure(const MeasureArgs& args, std::uint32_t first_page, st
                     peak = max(peak, level);
                 }
             };
-            if ((traits | several_ears) == 0) [[likely]] {
+            if ((traits | several_listeners) == 0) [[likely]] {
                 const Floats clear = all(falloff.occlusion_gain.segments[0].y);
                 with_attenuation(falloff.rolloff, [&](auto gain_at) {
                     fill([&](std::uint32_t i) { return gain_at(load(levels + i)) * (load(a.gain + row + i) * clear); });

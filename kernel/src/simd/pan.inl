@@ -13,7 +13,7 @@ inline void quiet_powers(const Floats* side, Floats* power) {
     abreast<Chains>([&](std::size_t j) { power[j] *= u[j]; });
 }
 
-/// Calls take(place, power) for each speaker. `side` and `ahead` are the source's offset over max(distance, r), times
+/// Calls take(speaker, power) for each speaker. `side` and `ahead` are the source's offset over max(distance, r), times
 /// the focus: what they lack of unit length is shared among all the speakers.
 template <class Take>
 inline void speaker_powers(const SpeakerRing& ring, std::uint32_t speakers, Floats side, Floats ahead, Take take) {
@@ -30,12 +30,12 @@ inline void speaker_powers(const SpeakerRing& ring, std::uint32_t speakers, Floa
         // Rounding must not leak into the far speakers, where the square root would raise 1e-7 to 1e-4.
         const Floats focus = select(length > all(0.999999f), all(1), length);
         const Floats shared = (all(1) - focus) * all(1.0f / float(speakers));
-        for (std::uint32_t place = 0; place < speakers; ++place) {
-            Floats turn = azimuth - all(ring.angle[place]);
+        for (std::uint32_t speaker = 0; speaker < speakers; ++speaker) {
+            Floats turn = azimuth - all(ring.angle[speaker]);
             turn = select(turn > all(kPi), turn - all(2 * kPi), select(turn < all(-kPi), turn + all(2 * kPi), turn));
-            const Floats way = max(turn * all(1 / ring.after[place]), turn * all(-1 / ring.before[place]));
+            const Floats way = max(turn * all(1 / ring.after[speaker]), turn * all(-1 / ring.before[speaker]));
             const Floats gain = quarter_sine(max(all(1) - way, all(0)));
-            take(place, fma(gain * gain, focus, shared));
+            take(speaker, fma(gain * gain, focus, shared));
         }
     }
 }
@@ -44,12 +44,12 @@ EARFUL_KERNEL void pan(const PanArgs& a, std::size_t count) noexcept {
     for (std::size_t i = 0; i < count; i += kWidth) {
         const Vectors offset{load(a.x + i), load(a.y + i), load(a.z + i)};
         const Floats reach = max(max(sqrt(dot(offset, offset)), load(a.min_distance + i)), all(kTiny));
-        const Floats side = dot(offset, a.ear->right) / reach * load(a.focus + i);
-        const Floats ahead = dot(offset, a.ear->forward) / reach * load(a.focus + i);
+        const Floats side = dot(offset, a.listener->right) / reach * load(a.focus + i);
+        const Floats ahead = dot(offset, a.listener->forward) / reach * load(a.focus + i);
         const Floats weight = a.weight != nullptr ? load(a.weight + i) : all(1);
         store(a.pan + i, fma(side, weight, a.first ? all(0) : load(a.pan + i)));
-        speaker_powers(*a.ring, a.ring->count, side, ahead, [&](std::uint32_t place, Floats power) {
-            float* const out = a.gains[place] + i;
+        speaker_powers(*a.ring, a.ring->count, side, ahead, [&](std::uint32_t speaker, Floats power) {
+            float* const out = a.gains[speaker] + i;
             const Floats sum = fma(power, weight, a.first ? all(0) : load(out));
             store(out, a.last ? sqrt(sum) * load(a.gain + i) : sum);
         });

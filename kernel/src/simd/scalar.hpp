@@ -26,7 +26,7 @@ struct Heard {
     float distance_gain = 1, cone_gain = 1;
 };
 
-Heard hear(const MeasureArgs& args, std::size_t row, const Ear& ear) noexcept;
+Heard hear(const MeasureArgs& args, std::size_t row, const ListenerPose& listener) noexcept;
 float occlusion_gain(const MeasureArgs& args, std::size_t row) noexcept;
 
 // The table's entries that work across emitters, voices and points.

@@ -23,17 +23,17 @@ double squared_quarter_sine(double t) {
     return sine * sine;
 }
 
-double speaker_power(const SpeakerRing& ring, std::uint32_t place, float side, float ahead) {
+double speaker_power(const SpeakerRing& ring, std::uint32_t speaker, float side, float ahead) {
     if (ring.count == 1) return 1;
-    if (ring.count == 2) return squared_quarter_sine((1.0 + (place == 0 ? -side : side)) / 2);
+    if (ring.count == 2) return squared_quarter_sine((1.0 + (speaker == 0 ? -side : side)) / 2);
     const double span = std::hypot(side, ahead), focus = span > 0.999999 ? 1 : span;
-    const double turn = std::remainder(std::atan2(double(side), double(ahead)) - ring.angle[place], 2 * kPi);
-    const double way = turn >= 0 ? turn / ring.after[place] : -turn / ring.before[place];
+    const double turn = std::remainder(std::atan2(double(side), double(ahead)) - ring.angle[speaker], 2 * kPi);
+    const double way = turn >= 0 ? turn / ring.after[speaker] : -turn / ring.before[speaker];
     return focus * squared_quarter_sine(1 - way) + (1 - focus) / ring.count;
 }
 
-Triple to_ear(const Ear& ear, const Triple& v) {
-    return {dot(v.data(), ear.right), dot(v.data(), ear.up), dot(v.data(), ear.forward)};
+Triple to_listener(const ListenerPose& listener, const Triple& v) {
+    return {dot(v.data(), listener.right), dot(v.data(), listener.up), dot(v.data(), listener.forward)};
 }
 
 }  // namespace
@@ -74,12 +74,12 @@ Triple unpack_direction(std::uint32_t packed) noexcept {
     return {axis[0] / size, axis[1] / size, axis[2] / size};
 }
 
-Heard hear(const MeasureArgs& a, std::size_t row, const Ear& ear) noexcept {
+Heard hear(const MeasureArgs& a, std::size_t row, const ListenerPose& listener) noexcept {
     const std::uint32_t flags = a.flags[row];
     const Falloff& falloff = a.falloffs[a.page_sound[row / kLanes]];
     Heard heard;
     if ((flags & kNoPosition) != 0) return heard;
-    const auto origin = [&](int axis) { return (flags & kRelative) != 0 ? 0 : ear.position[axis]; };
+    const auto origin = [&](int axis) { return (flags & kRelative) != 0 ? 0 : listener.position[axis]; };
     heard.offset = {float(a.x[row] - origin(0)), float(a.y[row] - origin(1)), float(a.z[row] - origin(2))};
     heard.distance = std::max(length(heard.offset), a.as_if_clear ? 0 : a.path_length[row]);
     if ((flags & kSwarmVoice) != 0) return heard;
@@ -108,8 +108,8 @@ void measure(const MeasureArgs& a, std::uint32_t first_page, std::uint32_t pages
         for (std::uint32_t i = page * kLanes; i < (page + 1) * kLanes; ++i) {
             const std::size_t row = std::size_t{first_page} * kLanes + i;
             float gain = 0;
-            for (std::uint32_t ear = 0; ear < a.ear_count && (a.flags[row] & kSilent) == 0; ++ear) {
-                const Heard heard = hear(a, row, a.ears[ear]);
+            for (std::uint32_t listener = 0; listener < a.listener_count && (a.flags[row] & kSilent) == 0; ++listener) {
+                const Heard heard = hear(a, row, a.listeners[listener]);
                 gain = std::max(gain, heard.distance_gain * heard.cone_gain);
             }
             loudness[i] = gain * occlusion_gain(a, row) * std::max(a.gain[row], a.fade_from[row]);
@@ -130,14 +130,14 @@ bool seek(float* value, const float* target, float step, std::size_t count) noex
 
 void pan(const PanArgs& a, std::size_t count) noexcept {
     for (std::size_t i = 0; i < count; ++i) {
-        const Triple offset{a.x[i], a.y[i], a.z[i]}, local = to_ear(*a.ear, offset);
+        const Triple offset{a.x[i], a.y[i], a.z[i]}, local = to_listener(*a.listener, offset);
         const float reach = std::max(length(offset), a.min_distance[i]);
         const float side = local[0] / reach * a.focus[i], ahead = local[2] / reach * a.focus[i];
         const float weight = a.weight != nullptr ? a.weight[i] : 1;
         a.pan[i] = side * weight + (a.first ? 0 : a.pan[i]);
-        for (std::uint32_t place = 0; place < a.ring->count; ++place) {
-            float& out = a.gains[place][i];
-            const float sum = float(speaker_power(*a.ring, place, side, ahead)) * weight + (a.first ? 0 : out);
+        for (std::uint32_t speaker = 0; speaker < a.ring->count; ++speaker) {
+            float& out = a.gains[speaker][i];
+            const float sum = float(speaker_power(*a.ring, speaker, side, ahead)) * weight + (a.first ? 0 : out);
             out = a.last ? std::sqrt(sum) * a.gain[i] : sum;
         }
     }
@@ -149,24 +149,25 @@ void swarm(const SwarmArgs& a, SwarmSums& sums) noexcept {
         std::array<Triple, limits::kListeners> offset{};
         std::array<double, limits::kListeners> heard{};
         double loudest = 0, sum = 0;
-        for (std::uint32_t ear = 0; ear < a.ear_count; ++ear) {
-            for (int axis = 0; axis < 3; ++axis) offset[ear][axis] = point[axis] - float(a.ears[ear].position[axis]);
-            const double gain = attenuation(*a.rolloff, length(offset[ear]));
-            heard[ear] = gain * gain, loudest = std::max(loudest, heard[ear]), sum += heard[ear];
+        for (std::uint32_t listener = 0; listener < a.listener_count; ++listener) {
+            for (int axis = 0; axis < 3; ++axis)
+                offset[listener][axis] = point[axis] - float(a.listeners[listener].position[axis]);
+            const double gain = attenuation(*a.rolloff, length(offset[listener]));
+            heard[listener] = gain * gain, loudest = std::max(loudest, heard[listener]), sum += heard[listener];
         }
         const double energy = loudest * a.weight[i];
         if (energy == 0) continue;
         sums.energy += energy;
         if (float(energy) > sums.loudest_energy) sums.loudest_energy = float(energy), sums.loudest = i;
         for (int axis = 0; axis < 3; ++axis) sums.position[axis] += energy * point[axis];
-        for (std::uint32_t ear = 0; ear < a.ear_count; ++ear) {
-            const Triple local = to_ear(a.ears[ear], offset[ear]);
-            const float distance = std::max(length(offset[ear]), 1e-15f);
+        for (std::uint32_t listener = 0; listener < a.listener_count; ++listener) {
+            const Triple local = to_listener(a.listeners[listener], offset[listener]);
+            const float distance = std::max(length(offset[listener]), 1e-15f);
             const float scale = a.focus / std::max(distance, a.rolloff->min_distance);
-            const double share = energy * heard[ear] / sum;
+            const double share = energy * heard[listener] / sum;
             for (int axis = 0; axis < 3; ++axis) sums.direction[axis] += share * local[axis] / distance;
-            for (std::uint32_t place = 0; place < a.ring->count; ++place) {
-                sums.power[place] += share * speaker_power(*a.ring, place, local[0] * scale, local[2] * scale);
+            for (std::uint32_t speaker = 0; speaker < a.ring->count; ++speaker) {
+                sums.power[speaker] += share * speaker_power(*a.ring, speaker, local[0] * scale, local[2] * scale);
             }
         }
     }

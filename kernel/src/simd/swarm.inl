@@ -6,8 +6,8 @@ constexpr std::uint32_t kSwarmRun = 256;
 inline Vectors minus(const Vectors& point, const Vectors& origin) {
     return {point.x - origin.x, point.y - origin.y, point.z - origin.z};
 }
-inline Vectors position_of(const Ear& ear) {
-    return {all(float(ear.position[0])), all(float(ear.position[1])), all(float(ear.position[2]))};
+inline Vectors position_of(const ListenerPose& listener) {
+    return {all(float(listener.position[0])), all(float(listener.position[1])), all(float(listener.position[2]))};
 }
 
 inline void add_scaled(Vectors& sum, const Vectors& v, Floats scale) {
@@ -32,22 +32,23 @@ public:
     };
 
     void add_to(Lanes& sums, SwarmSums& totals) {
-        for (std::uint32_t ear = 0; ear < a_.ear_count; ++ear) hear(ear), find_loudest(ear, totals);
-        if (a_.ear_count > 1) share_among_ears();
-        for (std::uint32_t ear = 0; ear < a_.ear_count; ++ear) {
-            add_places(ear, sums);
-            a_.ring->count == 2 ? add_stereo(ear, sums) : add_surround(ear, sums);
+        for (std::uint32_t listener = 0; listener < a_.listener_count; ++listener)
+            hear(listener), find_loudest(listener, totals);
+        if (a_.listener_count > 1) share_among_listeners();
+        for (std::uint32_t listener = 0; listener < a_.listener_count; ++listener) {
+            add_positions(listener, sums);
+            a_.ring->count == 2 ? add_stereo(listener, sums) : add_surround(listener, sums);
         }
     }
 
 private:
     [[nodiscard]] Vectors point(std::size_t i) const { return {load(x_ + i), load(y_ + i), load(z_ + i)}; }
 
-    void hear(std::uint32_t ear) {
-        const Ear& e = a_.ears[ear];
+    void hear(std::uint32_t listener) {
+        const ListenerPose& e = a_.listeners[listener];
         const Vectors origin = position_of(e),
                       right{all(e.right[0] * a_.focus), all(e.right[1] * a_.focus), all(e.right[2] * a_.focus)};
-        float *const inverse = inverse_[ear], *const energy = energy_[ear], *const side = side_[ear];
+        float *const inverse = inverse_[listener], *const energy = energy_[listener], *const side = side_[listener];
         const float *const x = x_, *const y = y_, *const z = z_, *const weight = weight_;
         const std::size_t count = count_;
         for (std::size_t i = 0; i < count; i += kLanes) {
@@ -98,8 +99,8 @@ private:
         });
     }
 
-    void find_loudest(std::uint32_t ear, SwarmSums& totals) const {
-        const float* const energy = energy_[ear];
+    void find_loudest(std::uint32_t listener, SwarmSums& totals) const {
+        const float* const energy = energy_[listener];
         Floats highest[kAbreast];
         abreast([&](std::size_t j) { highest[j] = all(0); });
         for (std::size_t i = 0, count = count_; i < count; i += kLanes)
@@ -113,39 +114,40 @@ private:
     }
 
     /// A point has the energy that its loudest listener hears, split among them all by how loudly they hear it.
-    void share_among_ears() {
-        const std::uint32_t ears = a_.ear_count;
+    void share_among_listeners() {
+        const std::uint32_t listeners = a_.listener_count;
         for (std::size_t i = 0; i < count_; i += kWidth) {
             Floats loudest = all(0), sum = all(kTiny);
-            for (std::uint32_t ear = 0; ear < ears; ++ear)
-                loudest = max(loudest, load(energy_[ear] + i)), sum += load(energy_[ear] + i);
+            for (std::uint32_t listener = 0; listener < listeners; ++listener)
+                loudest = max(loudest, load(energy_[listener] + i)), sum += load(energy_[listener] + i);
             const Floats scale = loudest / sum;
-            for (std::uint32_t ear = 0; ear < ears; ++ear) store(energy_[ear] + i, load(energy_[ear] + i) * scale);
+            for (std::uint32_t listener = 0; listener < listeners; ++listener)
+                store(energy_[listener] + i, load(energy_[listener] + i) * scale);
         }
     }
 
-    void add_places(std::uint32_t ear, Lanes& sums) {
-        const Ear& e = a_.ears[ear];
+    void add_positions(std::uint32_t listener, Lanes& sums) {
+        const ListenerPose& e = a_.listeners[listener];
         const Vectors origin = position_of(e);
         Vectors position = sums.position, direction{all(0), all(0), all(0)};
         for (std::size_t i = 0, count = count_; i < count; i += kWidth) {
-            const Floats energy = load(energy_[ear] + i);
+            const Floats energy = load(energy_[listener] + i);
             add_scaled(position, point(i), energy);
-            add_scaled(direction, minus(point(i), origin), energy * load(inverse_[ear] + i));
+            add_scaled(direction, minus(point(i), origin), energy * load(inverse_[listener] + i));
         }
         sums.position = position;
         add_scaled(sums.direction, {dot(direction, e.right), dot(direction, e.up), dot(direction, e.forward)}, all(1));
     }
 
-    void add_stereo(std::uint32_t ear, Lanes& sums) {
+    void add_stereo(std::uint32_t listener, Lanes& sums) {
         Floats left[kAbreast], right[kAbreast];
         abreast([&](std::size_t j) { left[j] = right[j] = all(0); });
-        const float* const energy = energy_[ear];
+        const float* const energy = energy_[listener];
         for (std::size_t i = 0, count = count_; i < count; i += kLanes) {
             prefetch(x_ + ahead_ + i), prefetch(y_ + ahead_ + i), prefetch(z_ + ahead_ + i),
                 prefetch(weight_ + ahead_ + i);
             Floats side[kAbreast], quiet[kAbreast];
-            abreast([&](std::size_t j) { side[j] = load(side_[ear] + i + j * kWidth); });
+            abreast([&](std::size_t j) { side[j] = load(side_[listener] + i + j * kWidth); });
             quiet_powers<kAbreast>(side, quiet);
             abreast([&](std::size_t j) { quiet[j] *= load(energy + i + j * kWidth); });
             abreast([&](std::size_t j) {
@@ -156,14 +158,14 @@ private:
         abreast([&](std::size_t j) { sums.power[0] += left[j], sums.power[1] += right[j]; });
     }
 
-    void add_surround(std::uint32_t ear, Lanes& sums) {
-        const Vectors origin = position_of(a_.ears[ear]);
+    void add_surround(std::uint32_t listener, Lanes& sums) {
+        const Vectors origin = position_of(a_.listeners[listener]);
         for (std::size_t i = 0; i < count_; i += kWidth) {
-            const Floats scale = min(load(inverse_[ear] + i), all(1 / a_.rolloff->min_distance)) * all(a_.focus);
-            const Floats ahead = dot(minus(point(i), origin), a_.ears[ear].forward) * scale;
-            speaker_powers(*a_.ring, a_.ring->count, load(side_[ear] + i), ahead,
-                           [&](std::uint32_t place, Floats share) {
-                               sums.power[place] = fma(share, load(energy_[ear] + i), sums.power[place]);
+            const Floats scale = min(load(inverse_[listener] + i), all(1 / a_.rolloff->min_distance)) * all(a_.focus);
+            const Floats ahead = dot(minus(point(i), origin), a_.listeners[listener].forward) * scale;
+            speaker_powers(*a_.ring, a_.ring->count, load(side_[listener] + i), ahead,
+                           [&](std::uint32_t speaker, Floats share) {
+                               sums.power[speaker] = fma(share, load(energy_[listener] + i), sums.power[speaker]);
                            });
         }
     }
@@ -188,9 +190,9 @@ EARFUL_KERNEL void swarm(const SwarmArgs& a, SwarmSums& sums) noexcept {
         SwarmRun::Lanes lanes{{z, z, z, z, z, z, z, z}, {z, z, z}, {z, z, z}};
         for (std::uint32_t first = begin; first < a.count && first < begin + kMostInFloat; first += kSwarmRun)
             SwarmRun(a, first).add_to(lanes, sums);
-        for (std::uint32_t place = 0; place < a.ring->count; ++place) {
-            const float power = total(lanes.power[place]);
-            sums.power[place] += power, sums.energy += power;
+        for (std::uint32_t speaker = 0; speaker < a.ring->count; ++speaker) {
+            const float power = total(lanes.power[speaker]);
+            sums.power[speaker] += power, sums.energy += power;
         }
         add_total(sums.position, lanes.position);
         add_total(sums.direction, lanes.direction);

@@ -4,8 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "assets/curve_table.hpp"
 #include "base/checks.hpp"
-#include "model/curve_table.hpp"
 
 namespace earful {
 

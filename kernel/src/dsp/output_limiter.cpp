@@ -1,4 +1,4 @@
-#include "mixer/output_limiter.hpp"
+#include "dsp/output_limiter.hpp"
 
 #include <algorithm>
 #include <cmath>

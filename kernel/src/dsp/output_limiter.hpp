@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "base/column.hpp"
-#include "handover/timeline.hpp"
+#include "handover/time.hpp"
 
 namespace earful::detail {
 

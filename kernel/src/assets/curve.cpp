@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "assets/curve_table.hpp"
 #include "base/checks.hpp"
-#include "model/curve_table.hpp"
 
 namespace earful {
 

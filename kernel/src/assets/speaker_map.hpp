@@ -12,13 +12,13 @@ namespace earful::detail {
 /// For a clip or a layout of so many channels; out of range if it has none.
 constexpr std::uint32_t lfe_channel(std::uint32_t channels) noexcept { return channels >= 6 ? 3 : kChannels; }
 
-/// Gains are kept by place: the ring's speakers and then the LFE, which is seldom fed and so comes last.
+/// Gains are kept by speaker: the ring's speakers and then the LFE, which is seldom fed and so comes last.
 struct SpeakerMap {
     explicit SpeakerMap(Layout layout);
 
     std::uint32_t channels;
     SpeakerRing ring{};  // `channel` has the LFE's too
-    /// For clips with no position: [the clip's channel count - 1][its channel][place].
+    /// For clips with no position: [the clip's channel count - 1][its channel][speaker].
     std::array<std::array<std::array<float, kChannels>, kChannels>, kChannels> routing{};
 };
 

@@ -1,4 +1,4 @@
-#include "model/speaker_map.hpp"
+#include "assets/speaker_map.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -38,9 +38,9 @@ std::array<float, kChannels> angles(std::uint32_t channels) {
 /// To the speaker of that role if there is one, and otherwise folded toward the front, as in ITU-R BS.775.
 // NOLINTNEXTLINE(misc-no-recursion): each call is a step nearer the front, so it is at most four deep.
 void route(const SpeakerMap& speakers, Role role, float gain, std::array<float, kChannels>& gains) {
-    for (std::uint32_t place = 0; place < speakers.channels; ++place) {
-        if (kRoles[speakers.channels - 1][speakers.ring.channel[place]] != role) continue;
-        gains[place] += gain;
+    for (std::uint32_t speaker = 0; speaker < speakers.channels; ++speaker) {
+        if (kRoles[speakers.channels - 1][speakers.ring.channel[speaker]] != role) continue;
+        gains[speaker] += gain;
         return;
     }
     if (role == kLeft || role == kRight) {
@@ -66,13 +66,13 @@ SpeakerMap::SpeakerMap(Layout layout) : channels(channel_count(layout)) {
     }
     if (ring.count < channels) ring.channel[ring.count] = lfe_channel(channels);
 
-    for (std::uint32_t place = 0; place < ring.count; ++place) {
-        ring.before[place] = ring.after[place] = 360 * kRadians;
+    for (std::uint32_t speaker = 0; speaker < ring.count; ++speaker) {
+        ring.before[speaker] = ring.after[speaker] = 360 * kRadians;
         for (std::uint32_t other = 0; other < ring.count; ++other) {
-            if (other == place) continue;
-            const float turn = ring.angle[other] - ring.angle[place];
-            ring.after[place] = std::min(ring.after[place], turn > 0 ? turn : turn + 360 * kRadians);
-            ring.before[place] = std::min(ring.before[place], turn < 0 ? -turn : 360 * kRadians - turn);
+            if (other == speaker) continue;
+            const float turn = ring.angle[other] - ring.angle[speaker];
+            ring.after[speaker] = std::min(ring.after[speaker], turn > 0 ? turn : turn + 360 * kRadians);
+            ring.before[speaker] = std::min(ring.before[speaker], turn < 0 ? -turn : 360 * kRadians - turn);
         }
     }
 
@@ -110,10 +110,10 @@ void pan_gains(std::span<const float> azimuths, std::span<float> gains, const Pa
     Lanes x{}, z{}, zero{}, one{}, half{}, focus{}, pan{};
     std::array<Lanes, kChannels> out{};
     one.fill(1), half.fill(0.5f), focus.fill(1 - options.spread);
-    const Ear ear{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, -1}};
-    PanArgs args{x.data(), zero.data(), z.data(), half.data(),    focus.data(), one.data(), nullptr,
-                 {},       pan.data(),  &ear,     &speakers.ring, true,         true};
-    for (std::uint32_t place = 0; place < kChannels; ++place) args.gains[place] = out[place].data();
+    const ListenerPose listener{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, -1}};
+    PanArgs args{x.data(), zero.data(), z.data(),  half.data(),    focus.data(), one.data(), nullptr,
+                 {},       pan.data(),  &listener, &speakers.ring, true,         true};
+    for (std::uint32_t speaker = 0; speaker < kChannels; ++speaker) args.gains[speaker] = out[speaker].data();
 
     for (std::size_t first = 0; first < azimuths.size(); first += kLanes) {
         const std::size_t count = std::min<std::size_t>(kLanes, azimuths.size() - first);
@@ -122,9 +122,9 @@ void pan_gains(std::span<const float> azimuths, std::span<float> gains, const Pa
             x[i] = float(std::sin(angle)), z[i] = float(-std::cos(angle));
         }
         kernels.pan(args, count);
-        for (std::uint32_t place = 0; place < speakers.channels; ++place) {
+        for (std::uint32_t speaker = 0; speaker < speakers.channels; ++speaker) {
             for (std::size_t i = 0; i < count; ++i)
-                gains[(first + i) * speakers.channels + speakers.ring.channel[place]] = out[place][i];
+                gains[(first + i) * speakers.channels + speakers.ring.channel[speaker]] = out[speaker][i];
         }
     }
 }

@@ -1,0 +1,2 @@
+target_sources(earful_kernel PRIVATE
+  checks.cpp)

@@ -1,0 +1,2 @@
+target_sources(earful_kernel PRIVATE
+  output_limiter.cpp)

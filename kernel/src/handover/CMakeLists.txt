@@ -1,0 +1,2 @@
+target_sources(earful_kernel PRIVATE
+  ring.cpp)

@@ -1,0 +1,4 @@
+target_sources(earful_kernel PRIVATE
+  dispatch.cpp
+  scalar_audio.cpp
+  scalar_space.cpp)
