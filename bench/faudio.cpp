@@ -69,7 +69,8 @@ private:
         for (int i = 0; i < 500 && mix_.load() == nullptr; ++i)
             std::this_thread::sleep_for(std::chrono::milliseconds(10));
         require(mix_.load() != nullptr, "FAudio's device never called");
-        std::uint32_t frames = 0, rate = 0;
+        std::uint32_t frames = 0;
+        std::uint32_t rate = 0;
         FAudio_GetProcessingQuantum(audio, &frames, &rate);
         require(frames == kBlockFrames && rate == kRate, "FAudio's blocks are not 480 frames at 48 kHz");
         F3DAudioInitialize(SPEAKER_STEREO, 343, spatial_);
@@ -158,7 +159,8 @@ private:
 };
 
 std::string version() {
-    const std::uint32_t packed = FAudioLinkedVersion(), month = packed / 100 % 100;
+    const std::uint32_t packed = FAudioLinkedVersion();
+    const std::uint32_t month = packed / 100 % 100;
     return std::to_string(packed / 10'000 % 100) + (month < 10 ? ".0" : ".") + std::to_string(month);
 }
 

@@ -18,7 +18,8 @@ EngineConfig config_for(const Workload& workload, CountingMemory& memory) {
 
 void define_idle_features(Scene& scene, const Clip& clip) {
     const Curve falling{{0, 1}, {50, 0}};
-    const Bus music = scene.add_bus("music"), speech = scene.add_bus("speech");
+    const Bus music = scene.add_bus("music");
+    const Bus speech = scene.add_bus("speech");
     scene.duck(music, {.by = speech});
     for (int i = 0; i < 16; ++i) {
         const Sound sound = scene.add_sound({.clip = clip,

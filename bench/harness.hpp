@@ -56,8 +56,11 @@ struct Unit {
     double scale = 1;
 };
 
-inline constexpr Unit kNanoseconds{"ns", 1e9}, kMicroseconds{"us", 1e6}, kMilliseconds{"ms", 1e3};
-inline constexpr Unit kBytes{"B", 1}, kKilobytes{"kB", 1e-3};
+inline constexpr Unit kNanoseconds{"ns", 1e9};
+inline constexpr Unit kMicroseconds{"us", 1e6};
+inline constexpr Unit kMilliseconds{"ms", 1e3};
+inline constexpr Unit kBytes{"B", 1};
+inline constexpr Unit kKilobytes{"kB", 1e-3};
 
 struct Target {
     enum class Kind { none, faster_by, ratio_at_most, at_most };

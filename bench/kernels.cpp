@@ -45,11 +45,15 @@ struct Columns {
 
     std::array<Column<float>, 3> place{};
     std::array<Column<double>, 3> far_place{};
-    Column<float> distance{}, share{}, ones{}, zeros{};
+    Column<float> distance{};
+    Column<float> share{};
+    Column<float> ones{};
+    Column<float> zeros{};
     Column<std::uint32_t> no_flags{};
     Column<std::uint16_t, kPages> page_sound{};
     Column<std::uint8_t, kPages> page_traits{};
-    Column<float, std::size_t{kLanes} * kBlock> noise{}, out{};
+    Column<float, std::size_t{kLanes} * kBlock> noise{};
+    Column<float, std::size_t{kLanes} * kBlock> out{};
     FilterBatch filters{};
     std::array<MixInput, kLanes> inputs{};
 };
@@ -169,7 +173,8 @@ public:
     }
 
     void check() override {
-        const auto ours = std::make_unique<Columns>(), scalar = std::make_unique<Columns>();
+        const auto ours = std::make_unique<Columns>();
+        const auto scalar = std::make_unique<Columns>();
         call_(kernels_, *ours);
         call_(kernels_for(Isa::scalar), *scalar);
         require(std::ranges::any_of(ours->out, [](float value) { return value != 0; }), "the kernel wrote nothing");

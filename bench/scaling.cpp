@@ -143,7 +143,8 @@ template <class T>
 void add_sizes(const std::string& name, const std::string& label, std::span<const std::uint32_t> sizes,
                Target at_100k = {}) {
     for (const std::uint32_t size : sizes) {
-        const std::string count = std::to_string(size), stem = name + "/";
+        const std::string count = std::to_string(size);
+        const std::string stem = name + "/";
         add_case(stem + count, size, factory<T>(crowd_of(size)));
         Row row{"More emitters: for each of them", label, {stem + count}};
         row.label.append(", ").append(count);

@@ -12,7 +12,8 @@ namespace earful::bench {
 namespace {
 
 constexpr std::uint32_t kFileRate = 8'000;  // so that the hour is encoded in a few seconds
-constexpr std::size_t kStops = 12, kFramesBetweenStops = std::size_t{kFileRate} * 3'600 / kStops;
+constexpr std::size_t kStops = 12;
+constexpr std::size_t kFramesBetweenStops = std::size_t{kFileRate} * 3'600 / kStops;
 
 double heap_bytes() {
     const auto heap = mallinfo2();

@@ -60,7 +60,8 @@ void add_swarm_cases() {
     for (const std::uint32_t points : {100'000U, 1'000'000U}) {
         const auto add = [points](const std::string& name, const std::string& label, std::uint32_t listeners,
                                   Timed timed) {
-            const std::string count = std::to_string(points), stem = "swarm/" + name + "/";
+            const std::string count = std::to_string(points);
+            const std::string stem = "swarm/" + name + "/";
             add_case(stem + count, static_cast<double>(points) * listeners, factory<Swarm>(points, listeners, timed));
             Row row{"Swarms: a point and listener", label + ", " + count, {stem + count}};
             if (points != 100'000) {

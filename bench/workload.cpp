@@ -36,7 +36,8 @@ Walkers::Walkers(const Workload& workload) : workload_(workload), walk_(workload
                             .pitch = between(workload.min_pitch, workload.max_pitch),
                             .filtered = workload.filter_every != 0 && i % workload.filter_every == 0});
         const float distance = std::sqrt(between(16, radius * radius));  // even over the ground, from 4 m out
-        const float bearing = between(0, kTurn), heading = between(0, kTurn);
+        const float bearing = between(0, kTurn);
+        const float heading = between(0, kTurn);
         Vector place{distance * std::sin(bearing), 0, distance * std::cos(bearing)};
         for (auto& positions : walk_) {
             positions.push_back(place);
@@ -47,7 +48,8 @@ Walkers::Walkers(const Workload& workload) : workload_(workload), walk_(workload
 }
 
 std::span<const Vector> Walkers::positions() const noexcept {
-    const std::size_t period = 2 * (walk_.size() - 1), phase = moves_ % period;
+    const std::size_t period = 2 * (walk_.size() - 1);
+    const std::size_t phase = moves_ % period;
     return walk_[std::min(phase, period - phase)];
 }
 
@@ -55,7 +57,8 @@ void Walkers::check_level(std::span<const float> interleaved) const {
     std::vector<double> powers;
     for (const Vector& place : positions()) powers.push_back(kAmplitude * kAmplitude / 3 / squared_length(place));
     std::ranges::nth_element(powers, powers.begin() + workload_.voices - 1, std::greater{});
-    double expected = 0, energy = 0;
+    double expected = 0;
+    double energy = 0;
     for (std::uint32_t i = 0; i < workload_.voices; ++i) expected += powers[i];
     for (const float sample : interleaved) energy += double{sample} * sample;
     const double power = energy * channel_count(workload_.layout) / static_cast<double>(interleaved.size());

@@ -21,7 +21,8 @@ struct Workload {
     std::uint32_t emitters = 256;
     std::uint32_t voices = 256;
     std::uint32_t clip_rate = 44'100;
-    float min_pitch = 0.8f, max_pitch = 1.25f;
+    float min_pitch = 0.8f;
+    float max_pitch = 1.25f;
     std::uint32_t filter_every = 0;  ///< 1 is all voices, 2 every other one, and 0 none.
     std::uint32_t clips = 32;
 
@@ -42,7 +43,8 @@ struct Workload {
 [[nodiscard]] std::vector<float> clip_samples(const Workload& workload, std::uint32_t index);
 
 struct Source {
-    std::uint32_t clip = 0, offset_frames = 0;
+    std::uint32_t clip = 0;
+    std::uint32_t offset_frames = 0;
     float pitch = 1;
     bool filtered = false;
 };

@@ -65,7 +65,8 @@ private:
 
 void add_worst_block_cases() {
     const std::string section = "Worst blocks: 256 frames of 256 sinc voices, from cold clips";
-    const std::string tenth = "worst_block/tenth_replaced", all = "worst_block/all_replaced";
+    const std::string tenth = "worst_block/tenth_replaced";
+    const std::string all = "worst_block/all_replaced";
     add_case(tenth, kBlocks, factory<Churn>((kCold.voices + 9) / 10, 1U));
     add_case(all, kBlocks, factory<Churn>(kCold.voices, 16U));
     add_row({section, "a tenth replaced each update: median", {tenth, "median"}, kMicroseconds});

@@ -6,7 +6,8 @@ namespace {
 
 // What full scale is for PCM of this type, and what silence is. 64-bit integers are Python's, and are not PCM.
 struct PcmScale {
-    float zero = 0, full = 1;
+    float zero = 0;
+    float full = 1;
 };
 
 PcmScale pcm_scale(const py::dtype& type) {

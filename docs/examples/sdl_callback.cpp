@@ -61,7 +61,8 @@ int main() {
     SDL_CloseAudioDevice(device);  // stop rendering before the engine is destroyed
     SDL_Quit();
 
-    const float blocked = scene.info(buzzer).blocked, peak = engine.mixer().read_meters().peak[0];
+    const float blocked = scene.info(buzzer).blocked;
+    const float peak = engine.mixer().read_meters().peak[0];
     std::cout << "blocked " << blocked << ", peak " << peak << '\n';
     return blocked == 1 && peak > 0 ? 0 : 1;
 }

@@ -78,7 +78,8 @@ TEST_F(CParity, EveryFieldOfASoundAndAPlay) {
     clip_def.sample_rate = 32'000;
     clip_def.channels = 2;
     clip_def.loop_region = &region;
-    const auto first = make_clip(samples, &clip_def), second = make_clip(samples);
+    const auto first = make_clip(samples, &clip_def);
+    const auto second = make_clip(samples);
     const earful_clip* clips[] = {first.get(), second.get()};
     const earful_cone cone{20, 300, 0.3f};
     const earful_curve_point gain[] = {{0, 1}, {1, 0.5f}}, walls[] = {{0, 9'000}, {1, 300}},
@@ -124,11 +125,13 @@ TEST_F(CParity, EveryChangeToAnEmitterAndEveryAnswer) {
     const Sound sound = scene.add_sound({.clip = Clip(samples), .loop = true});
     const earful_sound c_sound = add_loop(c, samples);
     Emitter e, other;
-    earful_emitter ce{}, c_other{};
+    earful_emitter ce{};
+    earful_emitter c_other{};
     BOTH(other = scene.play(sound), earful_play(c, c_sound, nullptr, &c_other));
     BOTH(e = scene.play(sound), earful_play(c, c_sound, nullptr, &ce));
 
-    const earful_position origin{1, 0, 0}, far{2, 1, -3};
+    const earful_position origin{1, 0, 0};
+    const earful_position far{2, 1, -3};
     const earful_vector near{-3, 0, 1};
     const earful_sound_path path{far, 6};
     BOTH(scene.set_position(e, {1, 2, 3}), earful_set_position(c, ce, {1, 2, 3}));
@@ -183,9 +186,11 @@ TEST_F(CParity, EveryChangeToAnEmitterAndEveryAnswer) {
 }
 
 TEST_F(CParity, BusesAndDucking) {
-    const Bus music = scene.add_bus("music"), speech = scene.add_bus("speech");
+    const Bus music = scene.add_bus("music");
+    const Bus speech = scene.add_bus("speech");
     scene.duck(music, {speech, -9, 0.02, 0.05});
-    earful_bus c_music{}, c_speech{};
+    earful_bus c_music{};
+    earful_bus c_speech{};
     EXPECT_OK(earful_add_bus(c, "music", {}, &c_music));
     EXPECT_OK(earful_add_bus(c, "speech", earful_master_bus(c), &c_speech));
     const earful_duck_def duck{sizeof duck, c_speech, -9, 0.02, 0.05};

@@ -85,7 +85,8 @@ TEST(Dispatch, PanLawsAgree) {
 }
 
 TEST(Dispatch, ResamplersAgreeAtSteadyAndGlidingPitches) {
-    const Clip mono(noise(777)), stereo(noise(2 * 1'500), {.sample_rate = 44'100, .channels = 2});
+    const Clip mono(noise(777));
+    const Clip stereo(noise(2 * 1'500), {.sample_rate = 44'100, .channels = 2});
     for (const Resampler resampler : kResamplers) {
         for (const float pitch : {0.0625f, 0.5f, 0.93f, 1.0f, 1.07f, 1.6f, 2.0f, 3.7f, 16.0f}) {
             SCOPED_TRACE(testing::Message() << "resampler " << static_cast<int>(resampler) << ", pitch " << pitch);

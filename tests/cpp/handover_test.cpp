@@ -101,7 +101,8 @@ std::uint64_t expect_all_refused(Cast& cast, float x) {
     };
 
     for (const Vector v : {Vector{x, 1, 1}, Vector{1, x, 1}, Vector{1, 1, x}}) {
-        const Position p{v.x, v.y, v.z}, good{9, 9, 9};
+        const Position p{v.x, v.y, v.z};
+        const Position good{9, 9, 9};
         refused(scene.set_listener({.position = p}));
         refused(scene.set_listener({.position = good, .forward = v}));
         refused(scene.set_listener({.position = good, .up = v}));

@@ -39,7 +39,9 @@ public:
     explicit CountingMemory(std::pmr::memory_resource* upstream = std::pmr::new_delete_resource())
         : upstream_(upstream) {}
 
-    std::atomic<std::int64_t> live_bytes = 0, allocations = 0, frees = 0;
+    std::atomic<std::int64_t> live_bytes = 0;
+    std::atomic<std::int64_t> allocations = 0;
+    std::atomic<std::int64_t> frees = 0;
     std::atomic<bool> used_by_another_thread = false;
     std::int64_t fail_after = INT64_MAX;  ///< Allocations from this one on throw std::bad_alloc.
 

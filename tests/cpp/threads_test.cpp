@@ -43,7 +43,8 @@ private:
     }
 
     std::function<void()> step_;
-    std::atomic<bool> done_ = false, stalled_ = false;
+    std::atomic<bool> done_ = false;
+    std::atomic<bool> stalled_ = false;
     std::atomic<std::uint64_t> steps_ = 0;
     std::thread thread_;
 };
@@ -127,7 +128,8 @@ TEST(Threads, ARemovedSoundFreesItsClipOnceAndNeverOnTheAudioThread) {
 
     for (int round = 0; round < 100; ++round) {
         const Sound sound = scene.add_sound({.clip = Clip(noise(5'000), {.memory = &clips}), .loop = true});
-        const Emitter real = scene.play(sound), fading = scene.play(sound);
+        const Emitter real = scene.play(sound);
+        const Emitter fading = scene.play(sound);
         const Emitter outranked = scene.play(sound, {.gain = 0.01f});
         const Emitter scheduled = scene.play(sound, {.at_frame = scene.clock() + 1'000'000'000});
         scene.update(0.01);

@@ -17,7 +17,8 @@ TEST(Time, SplittingARenderAtAnySizeAndAlignmentChangesNoBit) {
             config.isa = isa;
             config.resampler = resampler;
             config.layout = kLayouts[++seed % 5];
-            BusyGame whole(config, seed), split(config, seed);
+            BusyGame whole(config, seed);
+            BusyGame split(config, seed);
             const std::size_t channels = whole.engine.channels();
             float loudest = 0;
             for (int round = 0; round < 3; ++round) {
@@ -116,7 +117,9 @@ TEST(Time, EmptyClipsAndLoopsOutsideTheClipAreRefused) {
 
 // The clock passes 2^32 frames at 24.9 hours. The clip is a ramp, so a sample tells where its cursor is.
 TEST(Long, TwentyFiveHoursBringNoDriftAndNoOverflow) {
-    constexpr std::uint64_t kHour = 3'600 * 48'000ull, kEnd = 25 * kHour, kLoop = 100'003;
+    constexpr std::uint64_t kHour = 3'600 * 48'000ull;
+    constexpr std::uint64_t kEnd = 25 * kHour;
+    constexpr std::uint64_t kLoop = 100'003;
     Engine engine({.layout = Layout::mono, .max_emitters = 8, .block_frames = 512, .resampler = Resampler::linear});
     Scene& scene = engine.scene();
     Samples ramp(kLoop);
@@ -127,7 +130,8 @@ TEST(Long, TwentyFiveHoursBringNoDriftAndNoOverflow) {
     };
 
     const Sound sound = scene.add_sound({.clip = Clip(ramp, {.sample_rate = 44'100}), .loop = true});
-    const Emitter heard = scene.play(sound), unheard = scene.play(sound, {.gain = 0});
+    const Emitter heard = scene.play(sound);
+    const Emitter unheard = scene.play(sound, {.gain = 0});
     scene.play(scene.add_sound({.clip = Clip(Samples{100})}), {.at_frame = kEnd + 1'001});
 
     Samples out(kHour / 1'350);  // whole blocks, and few enough to stay in the cache

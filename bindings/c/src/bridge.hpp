@@ -90,7 +90,8 @@ std::pmr::memory_resource* resource_of(earful_memory* memory) noexcept;
 // there `size` could not show whether the caller has it.
 
 // A size outside these was never set.
-inline constexpr std::size_t kSmallestStruct = sizeof(std::size_t), kLargestStruct = 4'096;
+inline constexpr std::size_t kSmallestStruct = sizeof(std::size_t);
+inline constexpr std::size_t kLargestStruct = 4'096;
 inline constexpr const char* kBadStruct =
     "a struct is null, has no `size`, or sets a field that this release of earful does not know";
 
@@ -118,7 +119,8 @@ std::optional<T> try_read(const T* from, Init<T> init) noexcept {
     T whole;
     init(&whole, sizeof whole);
     if (from == nullptr) return whole;
-    const std::size_t size = from->size, known = std::min(size, sizeof(T));
+    const std::size_t size = from->size;
+    const std::size_t known = std::min(size, sizeof(T));
     if (size < kSmallestStruct || size > kLargestStruct) return std::nullopt;
     const auto* bytes = reinterpret_cast<const unsigned char*>(from);
     if (std::any_of(bytes + known, bytes + size, [](unsigned char byte) { return byte != 0; })) return std::nullopt;

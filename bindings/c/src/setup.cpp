@@ -206,7 +206,8 @@ void earful_swarm_grid_destroy(earful_swarm_grid* grid) { delete grid; }
 
 earful_status earful_occlusion_set_provider(earful_engine* engine, earful_provider_fn provider, void* user) {
     const Occlusion::Provider ask = [provider, user](const Position& source, const Position& listener) {
-        const auto from = to_c<earful_position>(source), to = to_c<earful_position>(listener);
+        const auto from = to_c<earful_position>(source);
+        const auto to = to_c<earful_position>(listener);
         return provider(user, &from, &to);
     };
     return guarded([&] { scene_of(engine).occlusion().set_provider(provider != nullptr ? ask : nullptr); });
