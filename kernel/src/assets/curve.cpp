@@ -55,7 +55,8 @@ void CurveTable::assign_cutoff(std::string_view name, std::span<const Curve::Poi
 
 void CurveTable::fit_slopes() noexcept {
     for (std::size_t i = 0; i + 1 < segments_.size(); ++i) {
-        const Segment &from = segments_[i], &to = segments_[i + 1];
+        const Segment& from = segments_[i];
+        const Segment& to = segments_[i + 1];
         // Bounded, so that a near-vertical segment stays finite where the vector kernel extends it.
         segments_[i].slope = float(std::clamp((double(to.y) - from.y) / (double(to.x) - from.x), -1e20, 1e20));
     }

@@ -109,7 +109,9 @@ void pan_gains(std::span<const float> azimuths, std::span<float> gains, const Pa
     using Lanes = std::array<float, kLanes>;
     Lanes x{}, z{}, zero{}, one{}, half{}, focus{}, pan{};
     std::array<Lanes, kChannels> out{};
-    one.fill(1), half.fill(0.5f), focus.fill(1 - options.spread);
+    one.fill(1);
+    half.fill(0.5f);
+    focus.fill(1 - options.spread);
     const ListenerPose listener{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, -1}};
     PanArgs args{x.data(), zero.data(), z.data(),  half.data(),    focus.data(), one.data(), nullptr,
                  {},       pan.data(),  &listener, &speakers.ring, true,         true};
@@ -119,7 +121,8 @@ void pan_gains(std::span<const float> azimuths, std::span<float> gains, const Pa
         const std::size_t count = std::min<std::size_t>(kLanes, azimuths.size() - first);
         for (std::size_t i = 0; i < count; ++i) {
             const double angle = std::fmod(double(azimuths[first + i]), 360) * std::numbers::pi / 180;
-            x[i] = float(std::sin(angle)), z[i] = float(-std::cos(angle));
+            x[i] = float(std::sin(angle));
+            z[i] = float(-std::cos(angle));
         }
         kernels.pan(args, count);
         for (std::uint32_t speaker = 0; speaker < speakers.channels; ++speaker) {

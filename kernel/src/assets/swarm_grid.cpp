@@ -18,14 +18,18 @@ SwarmGrid::SwarmGrid(const SwarmGridDef& def)
     detail::require_within("chunk_size", def.chunk_size, 1e-3, limits::kCoordinate);  // chunk numbers fit 64 bits
     detail::require_within("max_chunks", def.max_chunks, 1, limits::kSwarmPoints);
     buckets_.resize(std::bit_ceil(2 * def.max_chunks));  // at most half full, so probes stay short
-    chunks_.resize(def.max_chunks), means_.resize(def.max_chunks), weights_.resize(def.max_chunks);
+    chunks_.resize(def.max_chunks);
+    means_.resize(def.max_chunks);
+    weights_.resize(def.max_chunks);
 }
 
 bool SwarmGrid::add(const Position& position, float weight) noexcept {
     if (!detail::valid(position) || !detail::within(weight, 0, limits::kWeight)) return false;
     if (weight == 0) return true;
     const auto number = [&](double coordinate) { return std::int64_t(std::floor(coordinate / chunk_size_)); };
-    const std::int64_t x = number(position.x), y = number(position.y), z = number(position.z);
+    const std::int64_t x = number(position.x);
+    const std::int64_t y = number(position.y);
+    const std::int64_t z = number(position.z);
 
     using detail::scramble;
     const std::size_t mask = buckets_.size() - 1;
@@ -42,7 +46,9 @@ bool SwarmGrid::add(const Position& position, float weight) noexcept {
     }
 
     const std::size_t index = buckets_[bucket] - 1;
-    const double total = chunks_[index].weight += weight, share = weight / total;
+    chunks_[index].weight += weight;
+    const double total = chunks_[index].weight;
+    const double share = weight / total;
     Position& mean = means_[index];
     mean = {std::lerp(mean.x, position.x, share), std::lerp(mean.y, position.y, share),
             std::lerp(mean.z, position.z, share)};

@@ -17,7 +17,8 @@ using detail::Kernels;
 #if defined(EARFUL_X86)
 bool runs_avx2() {
 #if defined(_MSC_VER)
-    constexpr int kFmaAndOsSupport = 1 << 12 | 1 << 27, kAvx2 = 1 << 5;
+    constexpr int kFmaAndOsSupport = 1 << 12 | 1 << 27;
+    constexpr int kAvx2 = 1 << 5;
     int basic[4], extended[4];
     __cpuid(basic, 1);
     __cpuidex(extended, 7, 0);

@@ -8,14 +8,19 @@ inline void filter_lanes(FilterBatch& batch, std::uint32_t first, std::uint32_t 
     for (std::uint32_t g = 0; g < Groups; ++g) {
         const std::uint32_t lane = first + g * kWidth;
         const Floats t = two_to_the(load(batch.octave + lane) + all(1));
-        const Floats sine = quarter_sine(t), cosine = quarter_sine(all(1) - t);
+        const Floats sine = quarter_sine(t);
+        const Floats cosine = quarter_sine(all(1) - t);
         const Floats scale = all(2) / fma(sine * cosine, all(1.41421356f), all(1));
-        keep[g] = fma(cosine * cosine, scale, all(-1)), cross[g] = sine * cosine * scale, feed[g] = sine * sine * scale;
+        keep[g] = fma(cosine * cosine, scale, all(-1));
+        cross[g] = sine * cosine * scale;
+        feed[g] = sine * sine * scale;
         push[g] = cross[g] * cross[g];
-        band[g] = load(batch.band + lane) * cross[g], low[g] = load(batch.low + lane);
+        band[g] = load(batch.band + lane) * cross[g];
+        low[g] = load(batch.low + lane);
     }
 
-    constexpr std::size_t kStride = sizeof batch.rows[0] / sizeof(float), kHigh = (kWidth - 4) * kStride;
+    constexpr std::size_t kStride = sizeof batch.rows[0] / sizeof(float);
+    constexpr std::size_t kHigh = (kWidth - 4) * kStride;
     for (float *at = reinterpret_cast<float*>(batch.rows) + first * kStride, *const end = at + frames; at < end;
          at += 4) {
         const auto row = [&](std::uint32_t g, std::uint32_t j) { return at + (g * kWidth + j) * kStride; };
@@ -30,7 +35,8 @@ inline void filter_lanes(FilterBatch& batch, std::uint32_t first, std::uint32_t 
         for (std::uint32_t j = 0; j < 4; ++j) {
             EARFUL_UNROLL
             for (std::uint32_t g = 0; g < Groups; ++g) {
-                const Floats error = x[g][j] - low[g], rise = fma(feed[g], error, band[g]);
+                const Floats error = x[g][j] - low[g];
+                const Floats rise = fma(feed[g], error, band[g]);
                 band[g] = fma(push[g], error, keep[g] * band[g]);
                 x[g][j] = fma(rise, all(0.5f), low[g]);
                 low[g] += rise;

@@ -28,7 +28,9 @@ struct CurveView {
 
 struct RolloffParams {
     Rolloff::Model model = Rolloff::Model::none;
-    float min_distance = 1, max_distance = 1, factor = 1;
+    float min_distance = 1;
+    float max_distance = 1;
+    float factor = 1;
     float silent_at = 0;  // 0 is never
     CurveView curve;
 };
@@ -37,7 +39,8 @@ struct RolloffParams {
 struct Falloff {
     RolloffParams rolloff;
     bool has_cone = false;
-    float cone_inner = 0, cone_width = 1;  // radians from the axis; the width is above 0
+    float cone_inner = 0;
+    float cone_width = 1;  // radians from the axis; the width is above 0
     float cone_outer_gain = 1;
     CurveView occlusion_gain;
 };

@@ -5,7 +5,8 @@ inline Floats inverse_gain(Floats distance, Floats r, Floats farthest, Floats k)
 }
 
 inline Floats attenuation(const RolloffParams& p, Floats distance) {
-    const Floats r = all(p.min_distance), k = all(p.factor);
+    const Floats r = all(p.min_distance);
+    const Floats k = all(p.factor);
     const Floats x = min(max(distance, r), all(p.max_distance));
     Floats gain = all(1);
     if (p.model == Rolloff::Model::inverse) {
@@ -25,7 +26,9 @@ inline Floats attenuation(const RolloffParams& p, Floats distance) {
 template <class Use>
 inline void with_attenuation(const RolloffParams& p, Use use) {
     if (p.model == Rolloff::Model::inverse && p.silent_at == 0) {
-        const Floats r = all(p.min_distance), farthest = all(p.max_distance), k = all(p.factor);
+        const Floats r = all(p.min_distance);
+        const Floats farthest = all(p.max_distance);
+        const Floats k = all(p.factor);
         use([&](Floats distance) { return inverse_gain(distance, r, farthest, k); });
     } else {
         use([&](Floats distance) { return attenuation(p, distance); });
@@ -39,8 +42,10 @@ EARFUL_KERNEL void rolloff(const RolloffParams& params, const float* distance, f
 
 /// Not of unit length.
 inline Vectors unpack_direction(Ints packed) {
-    const Floats u = to_float((packed << 16) >> 16), v = to_float(packed >> 16);
-    const Floats z = all(kDirectionScale) - abs(u) - abs(v), fold = min(z, all(0));
+    const Floats u = to_float((packed << 16) >> 16);
+    const Floats v = to_float(packed >> 16);
+    const Floats z = all(kDirectionScale) - abs(u) - abs(v);
+    const Floats fold = min(z, all(0));
     return {u + select_by_sign(u, -fold, fold), v + select_by_sign(v, -fold, fold), z};
 }
 
@@ -61,7 +66,8 @@ inline Vectors offset_from(const MeasureArgs& a, std::size_t row, const double* 
 /// Any mixture of features; `measure` has a shorter way for plain pages.
 inline Floats full_loudness(const MeasureArgs& a, const Falloff& falloff, std::uint8_t traits, std::size_t row) {
     constexpr double kOrigin[3] = {0, 0, 0};
-    const bool flagged = (traits & kPageFlagged) != 0, occluded = (traits & kPageOccluded) != 0 && !a.as_if_clear;
+    const bool flagged = (traits & kPageFlagged) != 0;
+    const bool occluded = (traits & kPageOccluded) != 0 && !a.as_if_clear;
     const Ints flags = flagged ? load(a.flags + row) : Ints(0);
     const auto relative = has_any(flags, kRelative);
 
@@ -99,7 +105,8 @@ EARFUL_KERNEL void measure(const MeasureArgs& args, std::uint32_t first_page, st
     const double origin[3] = {a.listeners[0].position[0], a.listeners[0].position[1], a.listeners[0].position[2]};
     const std::uint8_t several_listeners = a.listener_count > 1 ? 0x80 : 0;
     for (std::uint32_t done = 0; done < pages; done += kRun) {
-        const std::uint32_t first = first_page + done, count = pages - done < kRun ? pages - done : kRun;
+        const std::uint32_t first = first_page + done;
+        const std::uint32_t count = pages - done < kRun ? pages - done : kRun;
         float* const out = loudness + std::size_t{done} * kLanes;
         for (std::size_t i = 0; i < std::size_t{count} * kLanes; i += kWidth) {
             const Vectors offset = offset_from(a, std::size_t{first} * kLanes + i, origin);
@@ -117,10 +124,11 @@ EARFUL_KERNEL void measure(const MeasureArgs& args, std::uint32_t first_page, st
                 const double* const axes[3] = {a.x, a.y, a.z};
                 EARFUL_UNROLL
                 for (const double* column : axes) {
-                    prefetch(reinterpret_cast<const float*>(column + next)),
-                        prefetch(reinterpret_cast<const float*>(column + next + 8));
+                    prefetch(reinterpret_cast<const float*>(column + next));
+                    prefetch(reinterpret_cast<const float*>(column + next + 8));
                 }
-                prefetch(a.gain + next), prefetch(levels + std::size_t{kRun} * kLanes);
+                prefetch(a.gain + next);
+                prefetch(levels + std::size_t{kRun} * kLanes);
             }
             Floats peak = all(0);
             const auto fill = [&](auto level_at) {

@@ -23,7 +23,8 @@ inline void abreast(Step step) {
 }
 
 inline float total(Floats v) {
-    float lanes[kWidth], sum = 0;
+    float lanes[kWidth];
+    float sum = 0;
     store(lanes, v);
     for (const float lane : lanes) sum += lane;
     return sum;
@@ -46,7 +47,9 @@ inline Floats quarter_sine(Floats t) {
 
 /// Within 4e-7 radians; 0 at the origin.
 inline Floats arctangent(Floats y, Floats x) {
-    const Floats ax = abs(x), ay = abs(y), t = min(ax, ay) / max(max(ax, ay), all(kTiny));
+    const Floats ax = abs(x);
+    const Floats ay = abs(y);
+    const Floats t = min(ax, ay) / max(max(ax, ay), all(kTiny));
     Floats angle = t * polynomial(t * t, 1.0f, -0.3333314528f, 0.1999355085f, -0.1420889944f, 0.1065626393f,
                                   -0.0752896400f, 0.0429096138f, -0.0161657367f, 0.0028662257f);
     angle = select(ay > ax, all(kPi / 2) - angle, angle);

@@ -3,7 +3,9 @@
 EARFUL_KERNEL void glide(const float* before, const float* target, const float* blocks_left, float* after,
                          std::size_t count) noexcept {
     for (std::size_t i = 0; i < count; i += kWidth) {
-        const Floats from = load(before + i), to = load(target + i), left = load(blocks_left + i);
+        const Floats from = load(before + i);
+        const Floats to = load(target + i);
+        const Floats left = load(blocks_left + i);
         store(after + i, select(left > all(1), from + (to - from) / max(left, all(1)), to));
     }
 }
@@ -29,13 +31,15 @@ inline void mix_pass(const MixArgs& a, std::uint32_t channel, const MixInput* in
     EARFUL_UNROLL
     for (std::uint32_t r = 0; r < Rows; ++r) {
         const MixInput& input = inputs[r];
-        rows[r] = input.samples, next[r] = ahead[r].samples;
+        rows[r] = input.samples;
+        next[r] = ahead[r].samples;
         EARFUL_UNROLL
         for (std::uint32_t c = 0; c < Channels; ++c) {
             const float before = a.before[channel + c][input.track] * input.level_before;
             const float after = a.after[channel + c][input.track] * input.level_after;
             const Floats slope = all((after - before) * per_frame);
-            gain[r][c] = fma(load(kCounting), slope, all(before)), stride[r][c] = slope * all(kWidth);
+            gain[r][c] = fma(load(kCounting), slope, all(before));
+            stride[r][c] = slope * all(kWidth);
             out[c] = a.out[channel + c];
         }
     }
@@ -77,10 +81,12 @@ EARFUL_KERNEL void mix(const MixArgs& args, const MixInput* inputs, std::uint32_
 }
 
 EARFUL_KERNEL float meter(const float* row, std::uint32_t frames, float& peak) noexcept {
-    Floats highest = all(peak), energy = all(0);
+    Floats highest = all(peak);
+    Floats energy = all(0);
     for (std::uint32_t i = 0; i < frames; i += kWidth) {
         const Floats sample = load(row + i);
-        highest = max(highest, abs(sample)), energy = fma(sample, sample, energy);
+        highest = max(highest, abs(sample));
+        energy = fma(sample, sample, energy);
     }
     peak = largest(highest);
     return total(energy);

@@ -31,10 +31,14 @@ inline void regroup_quads(Floats& a, Floats& b) {
 }
 
 inline void transpose_quads(Floats* r) {
-    const __m256 a = _mm256_shuffle_ps(r[0], r[1], 0x44), b = _mm256_shuffle_ps(r[0], r[1], 0xee);
-    const __m256 c = _mm256_shuffle_ps(r[2], r[3], 0x44), d = _mm256_shuffle_ps(r[2], r[3], 0xee);
-    r[0] = _mm256_shuffle_ps(a, c, 0x88), r[1] = _mm256_shuffle_ps(a, c, 0xdd);
-    r[2] = _mm256_shuffle_ps(b, d, 0x88), r[3] = _mm256_shuffle_ps(b, d, 0xdd);
+    const __m256 a = _mm256_shuffle_ps(r[0], r[1], 0x44);
+    const __m256 b = _mm256_shuffle_ps(r[0], r[1], 0xee);
+    const __m256 c = _mm256_shuffle_ps(r[2], r[3], 0x44);
+    const __m256 d = _mm256_shuffle_ps(r[2], r[3], 0xee);
+    r[0] = _mm256_shuffle_ps(a, c, 0x88);
+    r[1] = _mm256_shuffle_ps(a, c, 0xdd);
+    r[2] = _mm256_shuffle_ps(b, d, 0x88);
+    r[3] = _mm256_shuffle_ps(b, d, 0xdd);
 }
 
 /// Lane k of each quad is the sum of that quad of r[k].

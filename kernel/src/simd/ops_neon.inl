@@ -17,9 +17,14 @@ inline Floats repeat_quad(const float* p) { return vld1q_f32(p); }
 inline void regroup_quads(Floats& /*a*/, Floats& /*b*/) {}
 
 inline void transpose_quads(Floats* r) {
-    const float32x4_t a = vzip1q_f32(r[0], r[2]), b = vzip2q_f32(r[0], r[2]);
-    const float32x4_t c = vzip1q_f32(r[1], r[3]), d = vzip2q_f32(r[1], r[3]);
-    r[0] = vzip1q_f32(a, c), r[1] = vzip2q_f32(a, c), r[2] = vzip1q_f32(b, d), r[3] = vzip2q_f32(b, d);
+    const float32x4_t a = vzip1q_f32(r[0], r[2]);
+    const float32x4_t b = vzip2q_f32(r[0], r[2]);
+    const float32x4_t c = vzip1q_f32(r[1], r[3]);
+    const float32x4_t d = vzip2q_f32(r[1], r[3]);
+    r[0] = vzip1q_f32(a, c);
+    r[1] = vzip2q_f32(a, c);
+    r[2] = vzip1q_f32(b, d);
+    r[3] = vzip2q_f32(b, d);
 }
 
 inline Floats sum_quads(const Floats* r) { return vpaddq_f32(vpaddq_f32(r[0], r[1]), vpaddq_f32(r[2], r[3])); }

@@ -18,9 +18,14 @@ inline Floats repeat_quad(const float* p) { return _mm_loadu_ps(p); }
 inline void regroup_quads(Floats& /*a*/, Floats& /*b*/) {}
 
 inline void transpose_quads(Floats* r) {
-    const __m128 a = _mm_unpacklo_ps(r[0], r[1]), b = _mm_unpackhi_ps(r[0], r[1]);
-    const __m128 c = _mm_unpacklo_ps(r[2], r[3]), d = _mm_unpackhi_ps(r[2], r[3]);
-    r[0] = _mm_movelh_ps(a, c), r[1] = _mm_movehl_ps(c, a), r[2] = _mm_movelh_ps(b, d), r[3] = _mm_movehl_ps(d, b);
+    const __m128 a = _mm_unpacklo_ps(r[0], r[1]);
+    const __m128 b = _mm_unpackhi_ps(r[0], r[1]);
+    const __m128 c = _mm_unpacklo_ps(r[2], r[3]);
+    const __m128 d = _mm_unpackhi_ps(r[2], r[3]);
+    r[0] = _mm_movelh_ps(a, c);
+    r[1] = _mm_movehl_ps(c, a);
+    r[2] = _mm_movelh_ps(b, d);
+    r[3] = _mm_movehl_ps(d, b);
 }
 
 inline Floats sum_quads(const Floats* r) {

@@ -22,11 +22,13 @@ inline void speaker_powers(const SpeakerRing& ring, std::uint32_t speakers, Floa
     } else if (speakers == 2) {
         Floats quiet;
         quiet_powers<1>(&side, &quiet);
-        const Floats low = select(side == all(0), all(0.5f), quiet), high = all(1) - low;  // the centre is exactly even
+        const Floats low = select(side == all(0), all(0.5f), quiet);
+        const Floats high = all(1) - low;  // the centre is exactly even
         take(0U, select_by_sign(side, high, low));
         take(1U, select_by_sign(side, low, high));
     } else {
-        const Floats azimuth = arctangent(side, ahead), length = sqrt(fma(side, side, ahead * ahead));
+        const Floats azimuth = arctangent(side, ahead);
+        const Floats length = sqrt(fma(side, side, ahead * ahead));
         // Rounding must not leak into the far speakers, where the square root would raise 1e-7 to 1e-4.
         const Floats focus = select(length > all(0.999999f), all(1), length);
         const Floats shared = (all(1) - focus) * all(1.0f / float(speakers));

@@ -25,7 +25,8 @@ struct CatmullRom {
     static constexpr bool kFourPoints = true;
     /// The straight line, less a bend that is made of the two second differences.
     static Floats between(Floats before, Floats from, Floats to, Floats after, Floats t) {
-        const Floats rise = to - from, bend = (before - from) + rise;
+        const Floats rise = to - from;
+        const Floats bend = (before - from) + rise;
         const Floats change = fnma(all(3), rise, after - before);
         return fma(fma(fma(change, t, bend), fma(t, all(0.5f), all(-0.5f)), rise), t, from);
     }
@@ -39,7 +40,8 @@ inline void resample_near_unity(const ResampleArgs& a) {
     const float* const next = a.next;
     float* const out = a.out;
     const auto step = std::int64_t(a.step);
-    const std::int64_t drift = step - kOne, middle = std::int64_t{a.fraction} + drift * (Span - 1) / 2;
+    const std::int64_t drift = step - kOne;
+    const std::int64_t middle = std::int64_t{a.fraction} + drift * (Span - 1) / 2;
     const Floats lanes = Span == kWidth ? load(kCounting) : repeat_quad(kCounting);
     const Floats lane_drift = (lanes - all(float(Span - 1) / 2)) * all(float(drift) * 0x1p-32f);
     const Ints stride(std::int32_t(step * kWidth));
@@ -50,13 +52,18 @@ inline void resample_near_unity(const ResampleArgs& a) {
         prefetch(next + block + block / 8);
         EARFUL_UNROLL
         for (std::uint32_t i = 0; i < kLanes; i += kWidth, cursor += step * kWidth, stray += stride) {
-            const float *low = source + (cursor >> 32), *high = source + ((cursor + 4 * step) >> 32);
+            const float* const low = source + (cursor >> 32);
+            const float* const high = source + ((cursor + 4 * step) >> 32);
             const auto run = [&](int shift) {
                 return Span == kWidth ? load(low + shift) : load_quads(low + shift, high + shift);
             };
             const Floats offset = fma(to_float(stray), all(0x1p-32f), lane_drift);
-            const Floats from = run(0), left = run(-1), right = run(1), to = select_by_sign(offset, left, right);
-            Floats before = from, after = from;
+            const Floats from = run(0);
+            const Floats left = run(-1);
+            const Floats right = run(1);
+            const Floats to = select_by_sign(offset, left, right);
+            Floats before = from;
+            Floats after = from;
             if constexpr (Shape::kFourPoints) {
                 before = select_by_sign(offset, right, left);
                 after = select_by_sign(offset, run(-2), run(2));
@@ -80,7 +87,10 @@ inline void resample_far(const ResampleArgs& a) {
         prefetch(next + (cursor >> 32));
         const float* frame[kWidth];
         EARFUL_UNROLL
-        for (const float*& p : frame) p = source + (cursor >> 32), cursor += step;
+        for (const float*& p : frame) {
+            p = source + (cursor >> 32);
+            cursor += step;
+        }
         Floats y[4];
         EARFUL_UNROLL
         for (std::uint32_t j = 0; j < 4; ++j) y[j] = load_quads(frame[j], frame[j + kWidth - 4]);
@@ -91,7 +101,8 @@ inline void resample_far(const ResampleArgs& a) {
 
 template <class Shape>
 inline void resample_polynomial(const ResampleArgs& a) {
-    const std::int64_t drift = std::int64_t(a.step) - kOne, size = drift < 0 ? -drift : drift;
+    const std::int64_t drift = std::int64_t(a.step) - kOne;
+    const std::int64_t size = drift < 0 ? -drift : drift;
     if (size * (kWidth - 1) < kOne) {
         resample_near_unity<Shape, kWidth>(a);
     } else if (size * 3 < kOne) {

@@ -23,7 +23,8 @@ Triple unpack_direction(std::uint32_t packed) noexcept;
 struct Heard {
     Triple offset{};     // source minus listener; in the listener's frame for a relative emitter
     float distance = 0;  // along its path, if it has one
-    float distance_gain = 1, cone_gain = 1;
+    float distance_gain = 1;
+    float cone_gain = 1;
 };
 
 Heard hear(const MeasureArgs& args, std::size_t row, const ListenerPose& listener) noexcept;
@@ -39,8 +40,11 @@ void pan(const PanArgs& args, std::size_t count) noexcept;
 template <class Value>
 void split_points(const Value* xyz, std::size_t count, float* x, float* y, float* z) noexcept {
     const Value first[3] = {xyz[0], xyz[1], xyz[2]};
-    for (std::size_t i = 0; i < count; ++i, xyz += 3)
-        x[i] = float(xyz[0] - first[0]), y[i] = float(xyz[1] - first[1]), z[i] = float(xyz[2] - first[2]);
+    for (std::size_t i = 0; i < count; ++i, xyz += 3) {
+        x[i] = float(xyz[0] - first[0]);
+        y[i] = float(xyz[1] - first[1]);
+        z[i] = float(xyz[2] - first[2]);
+    }
 }
 
 void swarm(const SwarmArgs& args, SwarmSums& sums) noexcept;

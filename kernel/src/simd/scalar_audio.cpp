@@ -31,7 +31,8 @@ void linear(const ResampleArgs& args) noexcept {
 
 void cubic(const ResampleArgs& args) noexcept {
     resample(args, [](const float* x, std::uint32_t fraction) {
-        const float t = unit(fraction), third = 3 * (x[0] - x[1]) + x[2] - x[-1];
+        const float t = unit(fraction);
+        const float third = 3 * (x[0] - x[1]) + x[2] - x[-1];
         const float second = 2 * x[-1] - 5 * x[0] + 4 * x[1] - x[2];
         return x[0] + 0.5f * t * (x[1] - x[-1] + t * (second + t * third));
     });
@@ -70,13 +71,17 @@ void filter(FilterBatch& batch, std::uint32_t rows, std::uint32_t frames) noexce
     for (std::uint32_t row = 0; row < rows; ++row) {
         const double g = std::tan(std::numbers::pi * std::exp2(double(batch.octave[row])));
         const double damping = 1 / (1 + g * (g + std::numbers::sqrt2));
-        double band = batch.band[row], low = batch.low[row];
+        double band = batch.band[row];
+        double low = batch.low[row];
         for (std::uint32_t i = 0; i < frames; ++i) {
-            const double band_now = damping * (band + g * (batch.rows[row][i] - low)), low_now = low + g * band_now;
-            band = 2 * band_now - band, low = 2 * low_now - low;
+            const double band_now = damping * (band + g * (batch.rows[row][i] - low));
+            const double low_now = low + g * band_now;
+            band = 2 * band_now - band;
+            low = 2 * low_now - low;
             batch.rows[row][i] = float(low_now);
         }
-        batch.band[row] = float(band), batch.low[row] = float(low);
+        batch.band[row] = float(band);
+        batch.low[row] = float(low);
     }
 }
 
@@ -92,7 +97,10 @@ void mix(const MixArgs& a, const MixInput* inputs, std::uint32_t count) noexcept
 
 float meter(const float* row, std::uint32_t frames, float& peak) noexcept {
     float energy = 0;
-    for (std::uint32_t i = 0; i < frames; ++i) peak = std::max(peak, std::abs(row[i])), energy += row[i] * row[i];
+    for (std::uint32_t i = 0; i < frames; ++i) {
+        peak = std::max(peak, std::abs(row[i]));
+        energy += row[i] * row[i];
+    }
     return energy;
 }
 

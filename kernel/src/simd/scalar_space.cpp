@@ -11,7 +11,9 @@ constexpr double kPi = std::numbers::pi;
 
 float cone_gain(const Falloff& falloff, const Triple& axis, const Triple& offset) {
     if (length(offset) == 0) return 1;
-    const double x = -offset[0], y = -offset[1], z = -offset[2];
+    const double x = -offset[0];
+    const double y = -offset[1];
+    const double z = -offset[2];
     const double across = std::hypot(axis[1] * z - axis[2] * y, axis[2] * x - axis[0] * z, axis[0] * y - axis[1] * x);
     const auto angle = float(std::atan2(across, axis[0] * x + axis[1] * y + axis[2] * z));
     return 1 +
@@ -26,7 +28,8 @@ double squared_quarter_sine(double t) {
 double speaker_power(const SpeakerRing& ring, std::uint32_t speaker, float side, float ahead) {
     if (ring.count == 1) return 1;
     if (ring.count == 2) return squared_quarter_sine((1.0 + (speaker == 0 ? -side : side)) / 2);
-    const double span = std::hypot(side, ahead), focus = span > 0.999999 ? 1 : span;
+    const double span = std::hypot(side, ahead);
+    const double focus = span > 0.999999 ? 1 : span;
     const double turn = std::remainder(std::atan2(double(side), double(ahead)) - ring.angle[speaker], 2 * kPi);
     const double way = turn >= 0 ? turn / ring.after[speaker] : -turn / ring.before[speaker];
     return focus * squared_quarter_sine(1 - way) + (1 - focus) / ring.count;
@@ -48,7 +51,8 @@ float evaluate(const CurveView& curve, float x) noexcept {
 }
 
 float attenuation(const RolloffParams& p, float distance) noexcept {
-    const float r = p.min_distance, x = std::min(std::max(distance, r), p.max_distance);
+    const float r = p.min_distance;
+    const float x = std::min(std::max(distance, r), p.max_distance);
     float gain = 1;
     if (p.model == Rolloff::Model::inverse) gain = r / (r + p.factor * (x - r));
     if (p.model == Rolloff::Model::linear) gain = std::max(0.0f, 1 - p.factor * ((x - r) / (p.max_distance - r)));
@@ -59,7 +63,8 @@ float attenuation(const RolloffParams& p, float distance) noexcept {
 
 std::uint32_t pack_direction(const Triple& direction) noexcept {
     const double sum = double(std::abs(direction[0])) + std::abs(direction[1]) + std::abs(direction[2]);
-    const double x = direction[0] / sum, y = direction[1] / sum;
+    const double x = direction[0] / sum;
+    const double y = direction[1] / sum;
     const double u = direction[2] >= 0 ? x : std::copysign(1 - std::abs(y), x);
     const double v = direction[2] >= 0 ? y : std::copysign(1 - std::abs(x), y);
     const auto bits = [](double unit) { return std::uint32_t(std::uint16_t(std::lround(unit * kDirectionScale))); };
@@ -67,8 +72,10 @@ std::uint32_t pack_direction(const Triple& direction) noexcept {
 }
 
 Triple unpack_direction(std::uint32_t packed) noexcept {
-    const auto u = float(std::int16_t(packed & 0xffff)), v = float(std::int16_t(packed >> 16));
-    const float z = kDirectionScale - std::abs(u) - std::abs(v), fold = std::min(z, 0.0f);
+    const auto u = float(std::int16_t(packed & 0xffff));
+    const auto v = float(std::int16_t(packed >> 16));
+    const float z = kDirectionScale - std::abs(u) - std::abs(v);
+    const float fold = std::min(z, 0.0f);
     const Triple axis{u + (u < 0 ? -fold : fold), v + (v < 0 ? -fold : fold), z};
     const float size = length(axis);
     return {axis[0] / size, axis[1] / size, axis[2] / size};
@@ -130,9 +137,11 @@ bool seek(float* value, const float* target, float step, std::size_t count) noex
 
 void pan(const PanArgs& a, std::size_t count) noexcept {
     for (std::size_t i = 0; i < count; ++i) {
-        const Triple offset{a.x[i], a.y[i], a.z[i]}, local = to_listener(*a.listener, offset);
+        const Triple offset{a.x[i], a.y[i], a.z[i]};
+        const Triple local = to_listener(*a.listener, offset);
         const float reach = std::max(length(offset), a.min_distance[i]);
-        const float side = local[0] / reach * a.focus[i], ahead = local[2] / reach * a.focus[i];
+        const float side = local[0] / reach * a.focus[i];
+        const float ahead = local[2] / reach * a.focus[i];
         const float weight = a.weight != nullptr ? a.weight[i] : 1;
         a.pan[i] = side * weight + (a.first ? 0 : a.pan[i]);
         for (std::uint32_t speaker = 0; speaker < a.ring->count; ++speaker) {
@@ -148,17 +157,23 @@ void swarm(const SwarmArgs& a, SwarmSums& sums) noexcept {
         const Triple point{a.x[i], a.y[i], a.z[i]};
         std::array<Triple, limits::kListeners> offset{};
         std::array<double, limits::kListeners> heard{};
-        double loudest = 0, sum = 0;
+        double loudest = 0;
+        double sum = 0;
         for (std::uint32_t listener = 0; listener < a.listener_count; ++listener) {
             for (int axis = 0; axis < 3; ++axis)
                 offset[listener][axis] = point[axis] - float(a.listeners[listener].position[axis]);
             const double gain = attenuation(*a.rolloff, length(offset[listener]));
-            heard[listener] = gain * gain, loudest = std::max(loudest, heard[listener]), sum += heard[listener];
+            heard[listener] = gain * gain;
+            loudest = std::max(loudest, heard[listener]);
+            sum += heard[listener];
         }
         const double energy = loudest * a.weight[i];
         if (energy == 0) continue;
         sums.energy += energy;
-        if (float(energy) > sums.loudest_energy) sums.loudest_energy = float(energy), sums.loudest = i;
+        if (float(energy) > sums.loudest_energy) {
+            sums.loudest_energy = float(energy);
+            sums.loudest = i;
+        }
         for (int axis = 0; axis < 3; ++axis) sums.position[axis] += energy * point[axis];
         for (std::uint32_t listener = 0; listener < a.listener_count; ++listener) {
             const Triple local = to_listener(a.listeners[listener], offset[listener]);

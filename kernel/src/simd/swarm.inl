@@ -32,8 +32,10 @@ public:
     };
 
     void add_to(Lanes& sums, SwarmSums& totals) {
-        for (std::uint32_t listener = 0; listener < a_.listener_count; ++listener)
-            hear(listener), find_loudest(listener, totals);
+        for (std::uint32_t listener = 0; listener < a_.listener_count; ++listener) {
+            hear(listener);
+            find_loudest(listener, totals);
+        }
         if (a_.listener_count > 1) share_among_listeners();
         for (std::uint32_t listener = 0; listener < a_.listener_count; ++listener) {
             add_positions(listener, sums);
@@ -46,10 +48,15 @@ private:
 
     void hear(std::uint32_t listener) {
         const ListenerPose& e = a_.listeners[listener];
-        const Vectors origin = position_of(e),
-                      right{all(e.right[0] * a_.focus), all(e.right[1] * a_.focus), all(e.right[2] * a_.focus)};
-        float *const inverse = inverse_[listener], *const energy = energy_[listener], *const side = side_[listener];
-        const float *const x = x_, *const y = y_, *const z = z_, *const weight = weight_;
+        const Vectors origin = position_of(e);
+        const Vectors right{all(e.right[0] * a_.focus), all(e.right[1] * a_.focus), all(e.right[2] * a_.focus)};
+        float* const inverse = inverse_[listener];
+        float* const energy = energy_[listener];
+        float* const side = side_[listener];
+        const float* const x = x_;
+        const float* const y = y_;
+        const float* const z = z_;
+        const float* const weight = weight_;
         const std::size_t count = count_;
         for (std::size_t i = 0; i < count; i += kLanes) {
             Vectors offset[kAbreast];
@@ -59,16 +66,20 @@ private:
                 offset[j] = minus({load(x + at), load(y + at), load(z + at)}, origin);
             });
             abreast([&](std::size_t j) {
-                square[j] = fma(offset[j].x, offset[j].x, all(kTiny)), across[j] = offset[j].x * right.x;
+                square[j] = fma(offset[j].x, offset[j].x, all(kTiny));
+                across[j] = offset[j].x * right.x;
             });
             abreast([&](std::size_t j) {
-                square[j] = fma(offset[j].y, offset[j].y, square[j]), across[j] = fma(offset[j].y, right.y, across[j]);
+                square[j] = fma(offset[j].y, offset[j].y, square[j]);
+                across[j] = fma(offset[j].y, right.y, across[j]);
             });
             abreast([&](std::size_t j) {
-                square[j] = fma(offset[j].z, offset[j].z, square[j]), across[j] = fma(offset[j].z, right.z, across[j]);
+                square[j] = fma(offset[j].z, offset[j].z, square[j]);
+                across[j] = fma(offset[j].z, right.z, across[j]);
             });
             abreast([&](std::size_t j) {
-                store(energy + i + j * kWidth, square[j]), store(side + i + j * kWidth, across[j]);
+                store(energy + i + j * kWidth, square[j]);
+                store(side + i + j * kWidth, across[j]);
             });
         }
         // A step of Newton's method gives the distance and its inverse within 3e-7, and keeps the divider free.
@@ -76,11 +87,13 @@ private:
             Floats guess[kAbreast], fix[kAbreast], root[kAbreast];
             abreast([&](std::size_t j) { guess[j] = rough_inverse_root(load(energy + i + j * kWidth)); });
             abreast([&](std::size_t j) {
-                root[j] = guess[j] * load(energy + i + j * kWidth), fix[j] = guess[j] * all(-0.5f);
+                root[j] = guess[j] * load(energy + i + j * kWidth);
+                fix[j] = guess[j] * all(-0.5f);
             });
             abreast([&](std::size_t j) { fix[j] = fma(root[j], fix[j], all(1.5f)); });
             abreast([&](std::size_t j) {
-                store(inverse + i + j * kWidth, guess[j] * fix[j]), store(energy + i + j * kWidth, root[j] * fix[j]);
+                store(inverse + i + j * kWidth, guess[j] * fix[j]);
+                store(energy + i + j * kWidth, root[j] * fix[j]);
             });
         }
         const Floats nearest = all(1 / a_.rolloff->min_distance);
@@ -110,16 +123,20 @@ private:
         if (!(most > totals.loudest_energy)) return;
         std::uint32_t i = 0;
         while (i + 1 < count_ && energy[i] != most) ++i;
-        totals.loudest_energy = most, totals.loudest = first_ + i;
+        totals.loudest_energy = most;
+        totals.loudest = first_ + i;
     }
 
     /// A point has the energy that its loudest listener hears, split among them all by how loudly they hear it.
     void share_among_listeners() {
         const std::uint32_t listeners = a_.listener_count;
         for (std::size_t i = 0; i < count_; i += kWidth) {
-            Floats loudest = all(0), sum = all(kTiny);
-            for (std::uint32_t listener = 0; listener < listeners; ++listener)
-                loudest = max(loudest, load(energy_[listener] + i)), sum += load(energy_[listener] + i);
+            Floats loudest = all(0);
+            Floats sum = all(kTiny);
+            for (std::uint32_t listener = 0; listener < listeners; ++listener) {
+                loudest = max(loudest, load(energy_[listener] + i));
+                sum += load(energy_[listener] + i);
+            }
             const Floats scale = loudest / sum;
             for (std::uint32_t listener = 0; listener < listeners; ++listener)
                 store(energy_[listener] + i, load(energy_[listener] + i) * scale);
@@ -129,7 +146,8 @@ private:
     void add_positions(std::uint32_t listener, Lanes& sums) {
         const ListenerPose& e = a_.listeners[listener];
         const Vectors origin = position_of(e);
-        Vectors position = sums.position, direction{all(0), all(0), all(0)};
+        Vectors position = sums.position;
+        Vectors direction{all(0), all(0), all(0)};
         for (std::size_t i = 0, count = count_; i < count; i += kWidth) {
             const Floats energy = load(energy_[listener] + i);
             add_scaled(position, point(i), energy);
@@ -144,18 +162,24 @@ private:
         abreast([&](std::size_t j) { left[j] = right[j] = all(0); });
         const float* const energy = energy_[listener];
         for (std::size_t i = 0, count = count_; i < count; i += kLanes) {
-            prefetch(x_ + ahead_ + i), prefetch(y_ + ahead_ + i), prefetch(z_ + ahead_ + i),
-                prefetch(weight_ + ahead_ + i);
+            prefetch(x_ + ahead_ + i);
+            prefetch(y_ + ahead_ + i);
+            prefetch(z_ + ahead_ + i);
+            prefetch(weight_ + ahead_ + i);
             Floats side[kAbreast], quiet[kAbreast];
             abreast([&](std::size_t j) { side[j] = load(side_[listener] + i + j * kWidth); });
             quiet_powers<kAbreast>(side, quiet);
             abreast([&](std::size_t j) { quiet[j] *= load(energy + i + j * kWidth); });
             abreast([&](std::size_t j) {
                 const Floats loud = load(energy + i + j * kWidth) - quiet[j];
-                left[j] += select_by_sign(side[j], loud, quiet[j]), right[j] += select_by_sign(side[j], quiet[j], loud);
+                left[j] += select_by_sign(side[j], loud, quiet[j]);
+                right[j] += select_by_sign(side[j], quiet[j], loud);
             });
         }
-        abreast([&](std::size_t j) { sums.power[0] += left[j], sums.power[1] += right[j]; });
+        abreast([&](std::size_t j) {
+            sums.power[0] += left[j];
+            sums.power[1] += right[j];
+        });
     }
 
     void add_surround(std::uint32_t listener, Lanes& sums) {
@@ -180,7 +204,9 @@ private:
 };
 
 inline void add_total(double* sum, const Vectors& v) {
-    sum[0] += total(v.x), sum[1] += total(v.y), sum[2] += total(v.z);
+    sum[0] += total(v.x);
+    sum[1] += total(v.y);
+    sum[2] += total(v.z);
 }
 
 EARFUL_KERNEL void swarm(const SwarmArgs& a, SwarmSums& sums) noexcept {
@@ -192,7 +218,8 @@ EARFUL_KERNEL void swarm(const SwarmArgs& a, SwarmSums& sums) noexcept {
             SwarmRun(a, first).add_to(lanes, sums);
         for (std::uint32_t speaker = 0; speaker < a.ring->count; ++speaker) {
             const float power = total(lanes.power[speaker]);
-            sums.power[speaker] += power, sums.energy += power;
+            sums.power[speaker] += power;
+            sums.energy += power;
         }
         add_total(sums.position, lanes.position);
         add_total(sums.direction, lanes.direction);
@@ -207,7 +234,13 @@ EARFUL_KERNEL void split_points(const float* xyz, std::size_t count, float* x, f
         EARFUL_UNROLL
         for (std::size_t j = 0; j < 4; ++j) axis[j] = load_quads(xyz + 3 * (i + j), xyz + 3 * (i + j + kWidth - 4));
         transpose_quads(axis);
-        store(x + i, axis[0] - first.x), store(y + i, axis[1] - first.y), store(z + i, axis[2] - first.z);
+        store(x + i, axis[0] - first.x);
+        store(y + i, axis[1] - first.y);
+        store(z + i, axis[2] - first.z);
     }
-    for (; i < count; ++i) x[i] = xyz[3 * i] - xyz[0], y[i] = xyz[3 * i + 1] - xyz[1], z[i] = xyz[3 * i + 2] - xyz[2];
+    for (; i < count; ++i) {
+        x[i] = xyz[3 * i] - xyz[0];
+        y[i] = xyz[3 * i + 1] - xyz[1];
+        z[i] = xyz[3 * i + 2] - xyz[2];
+    }
 }
