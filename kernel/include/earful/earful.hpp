@@ -6,6 +6,7 @@
 #include "earful/bus.hpp"
 #include "earful/clip.hpp"
 #include "earful/curve.hpp"
+#include "earful/effect.hpp"
 #include "earful/engine.hpp"
 #include "earful/handles.hpp"
 #include "earful/isa.hpp"
