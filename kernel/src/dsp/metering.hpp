@@ -64,9 +64,13 @@ private:
         double seconds = 0, longest = 0;
 
         void add(const Sums& more) noexcept {
-            for (std::uint32_t c = 0; c < kChannels; ++c)
-                peak[c] = std::max(peak[c], more.peak[c]), energy[c] += more.energy[c];
-            frames += more.frames, seconds += more.seconds, longest = std::max(longest, more.longest);
+            for (std::uint32_t c = 0; c < kChannels; ++c) {
+                peak[c] = std::max(peak[c], more.peak[c]);
+                energy[c] += more.energy[c];
+            }
+            frames += more.frames;
+            seconds += more.seconds;
+            longest = std::max(longest, more.longest);
         }
     };
 

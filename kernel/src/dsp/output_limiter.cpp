@@ -51,7 +51,8 @@ void OutputLimiter::process(Columns<float>& block) noexcept {
     }
     for (std::uint32_t i = 0; i < frames_; ++i) gains[i] = next_gain(gains[i]);
     for (std::uint32_t channel = 0; channel < channels_; ++channel) {
-        float *const old = delayed_[channel], *const out = block[channel];
+        float* const old = delayed_[channel];
+        float* const out = block[channel];
         // The clamp takes off rounding alone.
         for (std::uint32_t i = 0; i < frames_; ++i) out[i] = std::min(std::max(old[i] * gains[i], -ceiling_), ceiling_);
         std::copy_n(old + frames_, delay_, old);

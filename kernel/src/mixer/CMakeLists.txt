@@ -3,4 +3,8 @@ target_sources(earful_kernel PRIVATE
   gather.cpp
   mixer.cpp
   sinc_bank.cpp
-  track_pool.cpp)
+  track_fader.cpp
+  track_filter.cpp
+  track_pool.cpp
+  track_reader.cpp
+  track_summer.cpp)

@@ -11,7 +11,10 @@ void unroll(const float* samples, const Extent& extent, bool looping, std::int64
             float* out) {
     float* const end = out + count;
     const std::int64_t limit = looping ? extent.loop_end : extent.frames;
-    if (first < 0) out = std::fill_n(out, std::min(-first, count), 0.0f), first = 0;
+    if (first < 0) {
+        out = std::fill_n(out, std::min(-first, count), 0.0f);
+        first = 0;
+    }
     first = std::int64_t(extent.fold(std::uint64_t(first), looping));
     out = std::copy_n(samples + first, std::min(limit - first, end - out), out);
     if (!looping) {
@@ -28,7 +31,8 @@ void unroll(const float* samples, const Extent& extent, bool looping, std::int64
 
 void gather(const Source& source, bool looping, std::int64_t first, std::int64_t count, float* out,
             float* spare) noexcept {
-    const std::int64_t frames = source.extent.frames, limit = looping ? source.extent.loop_end : frames;
+    const std::int64_t frames = source.extent.frames;
+    const std::int64_t limit = looping ? source.extent.loop_end : frames;
     const auto read = [&](std::uint32_t channel, const float* samples, float* into) {
         if (source.ring != nullptr) {
             source.ring->read(channel, first, count, into);
@@ -49,7 +53,8 @@ void gather(const Source& source, bool looping, std::int64_t first, std::int64_t
     };
     const std::uint32_t lfe = lfe_channel(source.channels);
     const float weight = 1.0f / float(source.channels - (lfe < source.channels ? 1 : 0));
-    const float *const left = plane(0, out), *const right = plane(1, spare);
+    const float* const left = plane(0, out);
+    const float* const right = plane(1, spare);
     for (std::int64_t i = 0; i < count; ++i) out[i] = (left[i] + right[i]) * weight;
     for (std::uint32_t channel = 2; channel < source.channels; ++channel) {
         if (channel == lfe) continue;

@@ -1,6 +1,7 @@
 #include "earful/mixer.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <chrono>
 
 #include "base/denormals.hpp"
@@ -17,7 +18,7 @@ MixerState::MixerState(const EngineConfig& config, const Format& format, const K
       handover_(handover),
       pool_(config.memory, format),
       block_mixer_(config.memory, format, kernels, config.resampler, speakers, pool_),
-      block_(config.memory, channels_, pace_.block_frames),
+      graph_(config.memory, format),
       clock_(format.start_frame),
       delivered_(pace_.block_frames) {
     if (config.output_limiter) limiter_.emplace(config.memory, pace_, channels_, config.limiter_ceiling);
@@ -27,6 +28,7 @@ void MixerState::adopt_newest_plan() noexcept {
     // Waiting for the fades means that none is cut short, and that the work stays within twice the voice limit.
     if (pool_.fading > 0 || !handover_.plans.refresh()) return;
     const Plan& plan = handover_.plans.latest();
+    assert(plan.number > settled_plan_ && plan.glide_blocks >= pace_.fade_blocks());
     adoptions_.add(plan.number, clock_);
     pool_.adopt(plan, adoptions_, clock_);
     glide_blocks_left_ = float(plan.glide_blocks);
@@ -44,28 +46,36 @@ void MixerState::mix_block(bool offline) noexcept {
     }
     glide_blocks_left_ -= 1;
 
-    block_mixer_.mix(clock_, block_);
-    if (limiter_) limiter_->process(block_);
-    metering.add_block(block_, pace_.block_frames);
+    block_mixer_.mix(clock_, graph_);
+    if (limiter_) limiter_->process(graph_.output());
+    metering.add_block(graph_.output(), pace_.block_frames);
     clock_ += pace_.block_frames;
     if (pool_.fading == 0) settled_plan_ = plan.number;
 }
 
 void MixerState::interleave(std::uint32_t first, std::uint32_t frames, float* out) const noexcept {
+    assert(first + frames <= pace_.block_frames);
+    const Columns<float>& block = graph_.output();
     if (channels_ == 2) {
-        const float *const left = block_[0] + first, *const right = block_[1] + first;
-        for (std::size_t i = 0; i < frames; ++i) out[2 * i] = left[i], out[2 * i + 1] = right[i];
+        const float* const left = block[0] + first;
+        const float* const right = block[1] + first;
+        for (std::size_t i = 0; i < frames; ++i) {
+            out[2 * i] = left[i];
+            out[2 * i + 1] = right[i];
+        }
         return;
     }
     for (std::size_t channel = 0, stride = channels_; channel < stride; ++channel) {
-        const float* const samples = block_[channel] + first;
+        const float* const samples = block[channel] + first;
         for (std::size_t i = 0; i < frames; ++i) out[i * stride + channel] = samples[i];
     }
 }
 
 void MixerState::report() noexcept {
     Report& report = handover_.reports.draft();
-    report.clock = clock_, report.settled_plan = settled_plan_, report.adoptions = adoptions_;
+    report.clock = clock_;
+    report.settled_plan = settled_plan_;
+    report.adoptions = adoptions_;
     pool_.write_cursors(report.cursors);
     handover_.reports.publish();
 }
@@ -76,10 +86,15 @@ void MixerState::render(std::span<float> interleaved, bool offline) noexcept {
     const std::uint64_t clock_before = clock_;
     float* out = interleaved.data();
     for (std::size_t left = interleaved.size() / channels_; left > 0;) {
-        if (delivered_ == pace_.block_frames) mix_block(offline), delivered_ = 0;
+        if (delivered_ == pace_.block_frames) {
+            mix_block(offline);
+            delivered_ = 0;
+        }
         const auto frames = std::uint32_t(std::min<std::size_t>(left, pace_.block_frames - delivered_));
         interleave(delivered_, frames, out);
-        delivered_ += frames, left -= frames, out += std::size_t{frames} * channels_;
+        delivered_ += frames;
+        left -= frames;
+        out += std::size_t{frames} * channels_;
     }
     std::fill_n(out, interleaved.size() % channels_, 0.0f);
     if (clock_ != clock_before) report();

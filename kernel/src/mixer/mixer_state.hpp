@@ -9,6 +9,7 @@
 #include "earful/engine.hpp"
 #include "handover/plan.hpp"
 #include "mixer/block_mixer.hpp"
+#include "mixer/bus_graph.hpp"
 #include "mixer/track_pool.hpp"
 
 namespace earful::detail {
@@ -37,11 +38,11 @@ private:
     Handover& handover_;
     TrackPool pool_;
     BlockMixer block_mixer_;
+    BusGraph graph_;
     std::optional<OutputLimiter> limiter_;
-    Columns<float> block_;
 
     std::uint64_t clock_;
-    std::uint32_t delivered_;  // frames of `block_`
+    std::uint32_t delivered_;  // frames of the graph's output
     float glide_blocks_left_ = 0;
     std::uint64_t settled_plan_ = 0;
     Adoptions adoptions_;

@@ -29,7 +29,10 @@ double cutoff(const Band& band) {
 
 double bessel_i0(double x) {
     double sum = 1, term = 1;
-    for (int k = 1; term > 1e-10 * sum; ++k) term *= x * x / (4.0 * k * k), sum += term;
+    for (int k = 1; term > 1e-10 * sum; ++k) {
+        term *= x * x / (4.0 * k * k);
+        sum += term;
+    }
     return sum;
 }
 
@@ -38,7 +41,8 @@ void design_phase(const Band& band, double phase, double* taps) {
     const double half = band.taps / 2.0;
     double sum = 0;
     for (std::uint32_t tap = 0; tap < band.taps; ++tap) {
-        const double x = tap - (half - 1) - phase, angle = 2 * std::numbers::pi * cutoff(band) * x;
+        const double x = tap - (half - 1) - phase;
+        const double angle = 2 * std::numbers::pi * cutoff(band) * x;
         // Less its pedestal, the window reaches 0 at its ends, and the filter has no step as a frame enters or leaves.
         const double window = bessel_i0(kBeta * std::sqrt(std::max(0.0, 1 - x * x / (half * half)))) - 1;
         sum += taps[tap] = window * (angle == 0 ? 1 : std::sin(angle) / angle);

@@ -1,6 +1,7 @@
 #include "mixer/track_pool.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace earful::detail {
 namespace {
@@ -37,6 +38,7 @@ bool is_silent_for_good(const Track& track, std::uint64_t now) {
 
 TrackPool::TrackPool(std::pmr::memory_resource* memory, const Format& format)
     : columns(format.speakers + 1),
+      cutoff_column(format.speakers),
       first_fading(std::uint32_t(round_up(format.max_tracks(), 16))),
       tracks(memory, std::size_t{2} * first_fading),
       values_(memory, 3 * columns + 1, std::size_t{2} * first_fading),
@@ -49,10 +51,11 @@ void TrackPool::move(std::uint32_t from, std::uint32_t to) noexcept {
 
 void TrackPool::drop(std::uint32_t index, std::uint64_t now) noexcept {
     if (is_silent_for_good(tracks[index], now)) return;
-    const std::uint32_t to = first_fading + fading++, cutoff = columns - 1;
+    assert(fading < first_fading);
+    const std::uint32_t to = first_fading + fading++;
     move(index, to);
-    for (std::uint32_t column = 0; column < cutoff; ++column) target(column)[to] = 0;
-    target(cutoff)[to] = before(cutoff)[to];
+    for (std::uint32_t column = 0; column < cutoff_column; ++column) target(column)[to] = 0;
+    target(cutoff_column)[to] = before(cutoff_column)[to];
     blocks_left()[to] = float(fade_blocks_);
     tracks[to].planned.step = tracks[to].step;
 }
@@ -61,7 +64,8 @@ void TrackPool::begin(std::uint32_t index, const Plan& plan, const Adoptions& ad
     const PlannedTrack& planned = plan.tracks[index];
     const std::uint64_t anchor = adoptions.resolve(planned.anchor);
     const bool attack = planned.attack && anchor >= now;
-    const std::uint32_t cutoff = columns - 1;
+    assert(planned.source.ring != nullptr || planned.source.samples != nullptr);
+    assert(anchor < kPending);
 
     Track& track = tracks[index] = {.cursor = planned.cursor,
                                     .step = planned.step,
@@ -74,15 +78,18 @@ void TrackPool::begin(std::uint32_t index, const Plan& plan, const Adoptions& ad
         track.cursor = planned.source.extent.advance(planned.cursor, planned.step, now - anchor, planned.looping);
         if (!planned.looping && track.cursor >= planned.source.extent.end()) track.cursor += kMaxReach * 2 * kOneFrame;
     }
-    for (std::uint32_t column = 0; column < cutoff; ++column)
+    for (std::uint32_t column = 0; column < cutoff_column; ++column)
         before(column)[index] = attack ? plan.targets[column][index] : 0;
-    before(cutoff)[index] = plan.targets[cutoff][index];
-    track.filtering = attack && before(cutoff)[index] > 0;  // from rest, as if the filter had always been there
+    before(cutoff_column)[index] = plan.targets[cutoff_column][index];
+    track.filtering = attack && before(cutoff_column)[index] > 0;  // from rest, as if the filter had always been there
     blocks_left()[index] = float(fade_blocks_);
 }
 
 void TrackPool::adopt(const Plan& plan, const Adoptions& adoptions, std::uint64_t now) noexcept {
     const auto count = std::uint32_t(plan.tracks.size());
+    assert(fading == 0 && count <= first_fading);
+    assert(std::is_sorted(plan.tracks.begin(), plan.tracks.end(),
+                          [](const PlannedTrack& a, const PlannedTrack& b) { return a.serial < b.serial; }));
     std::fill_n(blocks_left(), count, float(plan.glide_blocks));
     std::uint32_t kept = 0;
     for (std::uint32_t index = 0; index < live; ++index) {
@@ -112,7 +119,10 @@ void TrackPool::end_block() noexcept {
     float* const left = blocks_left();
     for (std::uint32_t i = 0, count = live; i < count; ++i) left[i] -= 1;
     for (std::uint32_t i = 0, count = fading; i < count; ++i) left[first_fading + i] -= 1;
-    if (fading_blocks_left_ > 0 && --fading_blocks_left_ == 0) fading = 0, feeds_lfe = plan_feeds_lfe_;
+    if (fading_blocks_left_ > 0 && --fading_blocks_left_ == 0) {
+        fading = 0;
+        feeds_lfe = plan_feeds_lfe_;
+    }
 }
 
 void TrackPool::write_cursors(List<TrackCursor>& cursors) const noexcept {

@@ -43,7 +43,7 @@ public:
     /// The block's end becomes the next one's start.
     void end_block() noexcept;
 
-    const std::uint32_t columns, first_fading;
+    const std::uint32_t columns, cutoff_column, first_fading;
     std::uint32_t live = 0, fading = 0;
     bool feeds_lfe = false;
     Column<Track> tracks;

@@ -14,6 +14,9 @@ namespace earful::detail {
 /// Columns are aligned to, and padded to a multiple of, this many lanes. It is also the size of a page of emitters.
 inline constexpr std::uint32_t kLanes = 16;
 inline constexpr std::uint32_t kChannels = limits::kChannels;
+/// The most rows that the mixer sums into at once. Unlike limits::kChannels it sizes no public struct, so it may grow.
+inline constexpr std::uint32_t kMixWidth = 8;
+static_assert(kMixWidth >= kChannels);
 
 // ---- Across emitters
 
@@ -165,8 +168,8 @@ struct MixInput {
 };
 
 struct MixArgs {
-    const float *before[kChannels], *after[kChannels];  // gains at the block's two ends, by track
-    float* out[kChannels];
+    const float *before[kMixWidth], *after[kMixWidth];  // gains at the block's two ends, by track
+    float* out[kMixWidth];
     std::uint32_t channels, frames;
 };
 

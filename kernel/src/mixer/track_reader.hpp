@@ -1,0 +1,76 @@
+// The first step of a block: a track's source, at the engine's rate, as one mono row.
+#pragma once
+
+#include "earful/engine.hpp"
+#include "mixer/sinc_bank.hpp"
+#include "mixer/track_pool.hpp"
+#include "simd/kernels.hpp"
+
+namespace earful::detail {
+
+/// Owns the resamplers and moves each track's cursor. A read returns the row that it was given or, where the frames
+/// can be used as they lie, a pointer into the clip.
+class TrackReader {
+public:
+    TrackReader(std::pmr::memory_resource* memory, const Pace& pace, const Kernels& kernels, Resampler resampler);
+
+    /// A block of a steady track, worked out before anything is read.
+    struct Span {
+        Cursor first, end;
+        const SincTable* table;
+        bool whole_frames;  // it needs no resampling
+        bool direct;        // all that it reads lies side by side in the clip
+    };
+
+    [[nodiscard]] Span span_of(const Track& track) const noexcept {
+        const Cursor first = track.cursor;
+        const Cursor end = first + track.step * frames_;
+        const bool whole_frames = track.step == kOneFrame && std::uint32_t(first) == 0;
+        const SincTable* const table = band_limited_ && !whole_frames ? &sinc_.table(track.step) : nullptr;
+        const std::int64_t reach = reach_of(table);
+        return {first, end, table, whole_frames, first >> 32 >= reach && (end >> 32) + reach < track.steady_until};
+    }
+
+    /// The short ways, for a direct span. `next` is the track that will be read after this one.
+    static const float* read_in_place(Track& track, const Span& span) noexcept {
+        track.cursor = span.end;
+        return track.samples + (span.first >> 32);
+    }
+    const float* read_direct(Track& track, const Span& span, const Track& next, float* row) const noexcept {
+        const float* const samples = read_in_place(track, span);
+        if (span.whole_frames) return samples;
+        resampler_({samples, upcoming(next, row), row, std::uint64_t(track.step), std::uint32_t(span.first), frames_,
+                    span.table});
+        return row;
+    }
+
+    /// The long way, for any track that starts before the block ends. Null if it has nothing to play.
+    const float* read(Track& track, const Track& next, std::uint64_t now, float blocks_left, float* row) noexcept;
+
+    /// Its `steady_until` as far as reading goes, for blocks from frame `from` on.
+    [[nodiscard]] static std::uint32_t steady_until(const Track& track, std::uint64_t from) noexcept;
+
+private:
+    static std::int64_t reach_of(const SincTable* table) noexcept {
+        return table != nullptr ? table->taps / 2 : kPolynomialReach;
+    }
+    /// Only ever prefetched, so it may be rough.
+    static const float* upcoming(const Track& track, const float* otherwise) noexcept {
+        const std::int64_t frame = track.cursor >> 32;
+        return frame < track.steady_until ? track.samples + frame : otherwise;
+    }
+
+    const float* read_clip(Track& track, const Track& next, std::uint64_t now, float* row) noexcept;
+    const float* read_stream(Track& track, float* row) noexcept;
+    const float* resample(const Track& track, std::int64_t frame, std::uint32_t fraction, const float* next,
+                          float* row) noexcept;
+
+    const Kernels& kernels_;
+    const std::uint32_t frames_;
+    const bool band_limited_;
+    void (*const resampler_)(const ResampleArgs&) noexcept;
+    SincBank sinc_;
+    Columns<float> windows_;
+};
+
+}  // namespace earful::detail
