@@ -42,6 +42,7 @@ lint: system-lint $(VENV)/build.txt $(VENV)/lint.txt
 	$(VENV)/bin/ruff format --check --exclude '*.md'
 	$(VENV)/bin/mypy --strict python/earful scripts bench
 	$(VENV)/bin/python scripts/check_excerpts.py
+	$(VENV)/bin/python -m scripts.released_api
 	cmake --preset lint --log-level=WARNING -DPython_EXECUTABLE="$(abspath $(VENV))/bin/python" \
 	    -Dpybind11_DIR="$$($(VENV)/bin/python -m pybind11 --cmakedir)"
 	@$(VENV)/bin/python scripts/tidy.py --clang-tidy "$(CLANG_TIDY)" --jobs $(JOBS) build/lint

@@ -1,0 +1,1 @@
+"""The promise that a program written against a release keeps working."""
