@@ -7,9 +7,9 @@ if(NOT pybind11_DIR)
   execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
     OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 endif()
-find_package(pybind11 3 CONFIG QUIET)
+find_package(pybind11 3.1 CONFIG QUIET)
 if(NOT pybind11_FOUND)
-  message(FATAL_ERROR "The Python extension needs pybind11 3: ${Python_EXECUTABLE} -m pip install 'pybind11>=3'")
+  message(FATAL_ERROR "The Python extension needs pybind11 3.1: ${Python_EXECUTABLE} -m pip install 'pybind11>=3.1'")
 endif()
 
 # NO_EXTRAS leaves out link-time optimisation. The time goes into the kernel, not into this glue.
@@ -22,9 +22,11 @@ pybind11_add_module(_earful NO_EXTRAS
   handles.cpp
   hearing.cpp
   interpreter.cpp
+  keywords.cpp
   module.cpp
   occlusion.cpp
   scene.cpp
+  sounds.cpp
   sources.cpp
   speakers.cpp)
 target_link_libraries(_earful PRIVATE earful::kernel earful::files earful::device earful::hearing)

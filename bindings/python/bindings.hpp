@@ -48,6 +48,11 @@ py::object call(py::handle function, const py::tuple& arguments);
 /// Raises KeyboardInterrupt after Ctrl-C.
 void check_signals();
 
+/// Gives every function in a module, and in its classes, a one-line error for a mistyped keyword.
+void explain_keywords(py::handle scope);
+/// That error, for a function that reads its own keywords.
+[[noreturn]] void raise_unknown_keyword(const std::string& function, py::handle keyword, const py::list& known);
+
 /// Shows a class as `earful.Name`, refuses to pickle it until it has its own `__reduce__`, and refuses to use an
 /// instance that was never constructed.
 void publish(py::handle type);

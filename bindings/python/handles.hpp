@@ -75,6 +75,7 @@ std::shared_ptr<Backend> adapt_backend(PyEngine& engine);
 
 void bind_handles(py::module_& module);
 void bind_occlusion(py::module_& module);
+void bind_sounds(py::class_<PyScene>& type);
 void bind_scene(py::module_& module);
 
 }  // namespace earful::python

@@ -13,4 +13,6 @@ PYBIND11_MODULE(_earful, module) {
     bind_files(module);
     bind_speakers(module);
     bind_hearing(module);
+
+    explain_keywords(module);  // after every function is there
 }

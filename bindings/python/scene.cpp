@@ -8,125 +8,10 @@ namespace earful::python {
 
 namespace {
 
-constexpr std::array kStealNames{"quietest", "oldest", "newest"};
-constexpr std::array kWhenVirtualNames{"keep_time", "end"};
 constexpr std::array kRefusalNames{"none", "bad_value", "no_room", "cooldown", "orientation", "bad_answer", "reentry"};
-
-void set_source(SoundDef& def, const py::object& source) {
-    py::detail::make_caster<std::vector<Clip>> clips;
-    if (py::isinstance<Clip>(source)) {
-        def.clip = source.cast<Clip>();
-    } else if (py::isinstance<Stream>(source)) {
-        def.stream = source.cast<std::shared_ptr<Stream>>();
-    } else if (clips.load(source, false)) {
-        def.clips = clips;
-    } else {
-        throw py::type_error(py::str("clip must be a Clip, a list of them or a Stream, not {}: make one with "
-                                     "earful.Clip(samples, sample_rate) or earful.load(path)")
-                                 .format(py::type::handle_of(source).attr("__name__")));
-    }
-}
-
-PySound add_sound(const PyScene& self, const py::object& clip, float gain, float pitch, bool loop,
-                  const Rolloff& rolloff, std::int64_t priority, std::optional<std::int64_t> max_instances,
-                  const std::optional<Cone>& cone, float spread, float doppler, const std::optional<PyBus>& bus,
-                  bool pan, bool attenuate, const std::optional<Curve>& occlusion_gain,
-                  const std::optional<Curve>& occlusion_cutoff_hz, const std::optional<Curve>& distance_cutoff_hz,
-                  const std::string& steal, const std::string& when_virtual, double cooldown,
-                  float pitch_variation_semitones, float gain_variation_db) {
-    SoundDef def{.gain = gain,
-                 .pitch = pitch,
-                 .loop = loop,
-                 .rolloff = rolloff,
-                 .priority = static_cast<int>(std::clamp<std::int64_t>(priority, INT32_MIN, INT32_MAX)),
-                 .cone = cone,
-                 .spread = spread,
-                 .doppler = doppler,
-                 .bus = bus ? bus->in(self, "bus") : Bus{},
-                 .pan = pan,
-                 .attenuate = attenuate,
-                 .occlusion_gain = occlusion_gain,
-                 .occlusion_cutoff_hz = occlusion_cutoff_hz,
-                 .distance_cutoff_hz = distance_cutoff_hz,
-                 .steal = to_enum<Steal>(kStealNames, steal, "steal"),
-                 .when_virtual = to_enum<WhenVirtual>(kWhenVirtualNames, when_virtual, "when_virtual"),
-                 .cooldown = cooldown,
-                 .pitch_variation_semitones = pitch_variation_semitones,
-                 .gain_variation_db = gain_variation_db};
-    if (max_instances) def.max_instances = to_uint32(*max_instances, "max_instances");
-    set_source(def, clip);
-    return {self, self.scene()->add_sound(def)};
-}
-
-template <class T>
-T layer_field(py::handle layer, const char* name, const char* expected) {
-    py::detail::make_caster<T> caster;
-    const py::object value = layer.attr(name);
-    if (!caster.load(value, true)) throw py::type_error(py::str("a layer's {} must be {}").format(name, expected));
-    return py::detail::cast_op<T>(caster);
-}
-
-Layer to_layer(const PyScene& scene, py::handle layer) {
-    if (!py::isinstance(layer, record_type("Layer"))) throw py::type_error("layers must be a list of Layer");
-    const auto text = [&](const char* name) { return layer_field<std::string>(layer, name, "a name"); };
-    const auto curve = [&](const char* name) {
-        return layer_field<std::optional<Curve>>(layer, name, "a Curve or None");
-    };
-    const auto fade = [&](const char* name) {
-        const auto ends = layer_field<std::optional<std::pair<float, float>>>(layer, name, "(start, end) or None");
-        return ends ? std::optional(Crossfade{ends->first, ends->second}) : std::nullopt;
-    };
-    return {.sound = to_handle<Sound>(layer.attr("sound"), scene, "a layer's sound"),
-            .parameter = text("parameter"),
-            .gain = curve("gain"),
-            .pitch = curve("pitch"),
-            .cutoff_hz = curve("cutoff_hz"),
-            .fade_in = fade("fade_in"),
-            .fade_out = fade("fade_out"),
-            .pitch_parameter = text("pitch_parameter"),
-            .cutoff_parameter = text("cutoff_parameter")};
-}
 
 void bind_set_up(py::class_<PyScene>& type) {
     const py::none none;
-    type.def("add_sound", &add_sound, "clip"_a, py::kw_only(), "gain"_a = 1, "pitch"_a = 1, "loop"_a = false,
-             py::arg_v("rolloff", Rolloff::inverse(), "Rolloff.inverse()"), "priority"_a = 0, "max_instances"_a = none,
-             "cone"_a = none, "spread"_a = 0, "doppler"_a = 1, "bus"_a = none, "pan"_a = true, "attenuate"_a = true,
-             "occlusion_gain"_a = none, "occlusion_cutoff_hz"_a = none, "distance_cutoff_hz"_a = none,
-             "steal"_a = "quietest", "when_virtual"_a = "keep_time", "cooldown"_a = 0,
-             "pitch_variation_semitones"_a = 0, "gain_variation_db"_a = 0, R"(Defines how a clip plays.
-
-clip: a Clip, a Stream, or a list of clips from which each play picks one.
-gain, pitch: linear; pitch is the speed of playback, 1/16 to 16.
-priority: higher wins a voice, however quiet, as long as it is audible.
-max_instances: how many of its emitters may have voices; `steal` ("quietest", "oldest", "newest") says which gives way.
-spread: 0 (a point) to 1 (everywhere).
-doppler: scales both velocities; 0 is off.
-pan, attenuate: False keeps it centred, or ignores the rolloff.
-occlusion_gain, occlusion_cutoff_hz: curves over blocked, in place of 1 to 0.3 and open to 800 Hz.
-distance_cutoff_hz: a curve over metres, for air absorption.
-when_virtual: "keep_time" or "end".
-cooldown: seconds after a start in which another is refused.
-pitch_variation_semitones, gain_variation_db: each play draws evenly from plus or minus this.)");
-    type.def(
-        "add_blend",
-        [](const PyScene& self, const py::iterable& layers, double seek_seconds) {
-            BlendDef def{.seek_seconds = seek_seconds};
-            for (const py::handle layer : layers) def.layers.push_back(to_layer(self, layer));
-            return PySound(self, self.scene()->add_blend(def));
-        },
-        "layers"_a, py::kw_only(), "seek_seconds"_a = 0,
-        "Makes one sound of 1 to 16 Layers. A parameter takes `seek_seconds` to cross the range that they span.");
-    type.def(
-        "remove_sound",
-        [](const PyScene& self, const PySound& sound) { return self.scene()->remove_sound(sound.in(self, "sound")); },
-        "sound"_a, "Stops the sound's emitters and lets go of its clips. False if it was already removed.");
-    type.def(
-        "release_removed", [](const PyScene& self) { return self.scene()->release_removed(); },
-        "How many removed sounds the mixer still holds, after letting go of the rest. `update` does this too.");
-    type.def("__contains__", [](const PyScene& self, const PySound& sound) {
-        return &sound.owner() == &self.owner() && self.scene()->contains(sound.handle);
-    });
     type.def(
         "add_bus",
         [](const PyScene& self, const std::string& name, const std::optional<PyBus>& parent) {
@@ -338,6 +223,7 @@ void bind_scene(py::module_& module) {
 
 Metres, seconds, degrees and linear gain; right-handed, +Y up, and the listener faces -Z. Changes reach the mixer
 together, at the next `update`. A value that is not finite or is out of range raises ValueError and changes nothing.)");
+    bind_sounds(type);
     bind_set_up(type);
     bind_each_frame(type);
     bind_questions(type);

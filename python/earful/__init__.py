@@ -38,6 +38,7 @@ from ._earful import (
     pan_gains,
     save,
 )
+from ._keywords import explain_keywords as _explain_keywords
 from ._listen import listen
 from ._records import (
     BackendCall,
@@ -101,6 +102,8 @@ __all__ = [
     "pan_gains",
     "save",
 ]
+
+_explain_keywords(globals())
 
 if _typing.TYPE_CHECKING:
     from . import plot as plot

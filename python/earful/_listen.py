@@ -45,5 +45,5 @@ def listen(samples: ArrayLike | Clip, sample_rate: int = 48_000) -> Player:
     clip = samples if isinstance(samples, Clip) else Clip(samples, sample_rate)
     peak = float(np.abs(clip.samples).max())
     if peak > 1:
-        warnings.warn(f"the audio peaks at {peak:.3g} and is clipped: scale it, or use output_limiter", stacklevel=2)
+        warnings.warn(f"the audio peaks at {peak:.3g} and is clipped: scale it, or use output_limiter", stacklevel=3)
     return Player(wav_bytes(clip))

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import measure
 from ._earful import Clip, Emitter, Rolloff, Scene
+from ._keywords import explain_keywords
 
 try:
     import matplotlib.pyplot as plt
@@ -309,3 +310,6 @@ def scene(
         label = "listener" if listener is listeners[0] else None
         ax.plot(x, z, marker=Path(arrow), ms=13, ls="", color="black", label=label, zorder=4)
     return _finish_map(ax, "z")
+
+
+explain_keywords(globals())

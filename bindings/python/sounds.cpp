@@ -1,0 +1,209 @@
+// Defining sounds and blends.
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "handles.hpp"
+
+namespace earful::python {
+
+namespace {
+
+constexpr std::array kStealNames{"quietest", "oldest", "newest"};
+constexpr std::array kWhenVirtualNames{"keep_time", "end"};
+
+void set_source(SoundDef& def, const py::object& source) {
+    py::detail::make_caster<std::vector<Clip>> clips;
+    if (py::isinstance<Clip>(source)) {
+        def.clip = source.cast<Clip>();
+    } else if (py::isinstance<Stream>(source)) {
+        def.stream = source.cast<std::shared_ptr<Stream>>();
+    } else if (clips.load(source, false)) {
+        def.clips = clips;
+    } else {
+        throw py::type_error(py::str("clip must be a Clip, a list of them or a Stream, not {}: make one with "
+                                     "earful.Clip(samples, sample_rate) or earful.load(path)")
+                                 .format(py::type::handle_of(source).attr("__name__")));
+    }
+}
+
+/// A keyword of `add_sound`.
+struct SoundOption {
+    const char* name;
+    const char* type;      ///< As the signature and the errors show it.
+    const char* fallback;  ///< Likewise. SoundDef has the default itself.
+    std::function<void(SoundDef&, py::handle, const PyScene&)> set;
+};
+
+/// `set(def, value, scene)` takes the keyword's value as a T.
+template <class T, class Set>
+SoundOption converted_option(const char* name, const char* type, const char* fallback, Set set) {
+    return {name, type, fallback, [=](SoundDef& def, py::handle value, const PyScene& scene) {
+                py::detail::make_caster<T> caster;
+                const bool null_object = value.is_none() && std::is_same_v<T, Rolloff>;
+                if (null_object || !caster.load(value, true)) {
+                    const py::object found = py::type::handle_of(value).attr("__name__");
+                    throw py::type_error(py::str("{} must be {}, not {}").format(name, type, found));
+                }
+                set(def, py::detail::cast_op<T>(caster), scene);
+            }};
+}
+
+template <class T>
+SoundOption field_option(const char* name, const char* type, const char* fallback, T SoundDef::*field) {
+    return converted_option<T>(name, type, fallback,
+                               [field](SoundDef& def, const T& value, const PyScene&) { def.*field = value; });
+}
+
+template <class Enum>
+SoundOption enum_option(const char* name, std::span<const char* const> choices, const char* fallback,
+                        Enum SoundDef::*field) {
+    return converted_option<std::string>(name, "str", fallback,
+                                         [=](SoundDef& def, const std::string& text, const PyScene&) {
+                                             def.*field = to_enum<Enum>(choices, text, name);
+                                         });
+}
+
+void set_priority(SoundDef& def, std::int64_t priority, const PyScene&) {
+    def.priority = static_cast<int>(std::clamp<std::int64_t>(priority, INT32_MIN, INT32_MAX));
+}
+
+void set_max_instances(SoundDef& def, std::optional<std::int64_t> count, const PyScene&) {
+    def.max_instances = count ? std::optional(to_uint32(*count, "max_instances")) : std::nullopt;
+}
+
+void set_sound_bus(SoundDef& def, const std::optional<PyBus>& bus, const PyScene& scene) {
+    def.bus = bus ? bus->in(scene, "bus") : Bus{};
+}
+
+/// In the order of the stub.
+const std::vector<SoundOption>& sound_options() {
+    static const std::vector<SoundOption> options{
+        field_option("gain", "float", "1", &SoundDef::gain),
+        field_option("pitch", "float", "1", &SoundDef::pitch),
+        field_option("loop", "bool", "False", &SoundDef::loop),
+        field_option("rolloff", "Rolloff", "Rolloff.inverse()", &SoundDef::rolloff),
+        converted_option<std::int64_t>("priority", "int", "0", set_priority),
+        converted_option<std::optional<std::int64_t>>("max_instances", "int | None", "None", set_max_instances),
+        field_option("cone", "Cone | None", "None", &SoundDef::cone),
+        field_option("spread", "float", "0", &SoundDef::spread),
+        field_option("doppler", "float", "1", &SoundDef::doppler),
+        converted_option<std::optional<PyBus>>("bus", "Bus | None", "None", set_sound_bus),
+        field_option("pan", "bool", "True", &SoundDef::pan),
+        field_option("attenuate", "bool", "True", &SoundDef::attenuate),
+        field_option("occlusion_gain", "Curve | None", "None", &SoundDef::occlusion_gain),
+        field_option("occlusion_cutoff_hz", "Curve | None", "None", &SoundDef::occlusion_cutoff_hz),
+        field_option("distance_cutoff_hz", "Curve | None", "None", &SoundDef::distance_cutoff_hz),
+        enum_option("steal", kStealNames, "'quietest'", &SoundDef::steal),
+        enum_option("when_virtual", kWhenVirtualNames, "'keep_time'", &SoundDef::when_virtual),
+        field_option("cooldown", "float", "0", &SoundDef::cooldown),
+        field_option("pitch_variation_semitones", "float", "0", &SoundDef::pitch_variation_semitones),
+        field_option("gain_variation_db", "float", "0", &SoundDef::gain_variation_db),
+    };
+    return options;
+}
+
+void set_options(SoundDef& def, const py::kwargs& keywords, const PyScene& scene, const char* function) {
+    const std::vector<SoundOption>& options = sound_options();
+    for (const auto& [keyword, value] : keywords) {
+        const std::string name = py::str(keyword);
+        const auto found =
+            std::ranges::find_if(options, [&](const SoundOption& option) { return name == option.name; });
+        if (found == options.end()) {
+            py::list known(py::make_tuple("clip"));
+            for (const SoundOption& option : options) known.append(option.name);
+            raise_unknown_keyword(function, keyword, known);
+        }
+        found->set(def, value, scene);
+    }
+}
+
+PySound add_sound(const PyScene& self, const py::object& clip, const py::kwargs& keywords) {
+    SoundDef def;
+    set_options(def, keywords, self, "Scene.add_sound");
+    set_source(def, clip);
+    return {self, self.scene()->add_sound(def)};
+}
+
+void bind_add_sound(py::class_<PyScene>& type) {
+    std::string doc = "add_sound(self: Scene, clip: object, *";
+    for (const SoundOption& option : sound_options()) {
+        doc.append(", ").append(option.name).append(": ").append(option.type).append(" = ").append(option.fallback);
+    }
+    doc += R"() -> Sound
+
+Defines how a clip plays.
+
+clip: a Clip, a Stream, or a list of clips from which each play picks one.
+gain, pitch: linear; pitch is the speed of playback, 1/16 to 16.
+priority: higher wins a voice, however quiet, as long as it is audible.
+max_instances: how many of its emitters may have voices; `steal` ("quietest", "oldest", "newest") says which gives way.
+spread: 0 (a point) to 1 (everywhere).
+doppler: scales both velocities; 0 is off.
+pan, attenuate: False keeps it centred, or ignores the rolloff.
+occlusion_gain, occlusion_cutoff_hz: curves over blocked, in place of 1 to 0.3 and open to 800 Hz.
+distance_cutoff_hz: a curve over metres, for air absorption.
+when_virtual: "keep_time" or "end".
+cooldown: seconds after a start in which another is refused.
+pitch_variation_semitones, gain_variation_db: each play draws evenly from plus or minus this.)";
+    py::options own_signature;
+    own_signature.disable_function_signatures();
+    // With a default for `clip`, a call that mistypes that keyword gets as far as its one-line error.
+    type.def("add_sound", &add_sound, "clip"_a = py::none(), doc.c_str());
+}
+
+template <class T>
+T layer_field(py::handle layer, const char* name, const char* expected) {
+    py::detail::make_caster<T> caster;
+    const py::object value = layer.attr(name);
+    if (!caster.load(value, true)) throw py::type_error(py::str("a layer's {} must be {}").format(name, expected));
+    return py::detail::cast_op<T>(caster);
+}
+
+Layer to_layer(const PyScene& scene, py::handle layer) {
+    if (!py::isinstance(layer, record_type("Layer"))) throw py::type_error("layers must be a list of Layer");
+    const auto text = [&](const char* name) { return layer_field<std::string>(layer, name, "a name"); };
+    const auto curve = [&](const char* name) {
+        return layer_field<std::optional<Curve>>(layer, name, "a Curve or None");
+    };
+    const auto fade = [&](const char* name) {
+        const auto ends = layer_field<std::optional<std::pair<float, float>>>(layer, name, "(start, end) or None");
+        return ends ? std::optional(Crossfade{ends->first, ends->second}) : std::nullopt;
+    };
+    return {.sound = to_handle<Sound>(layer.attr("sound"), scene, "a layer's sound"),
+            .parameter = text("parameter"),
+            .gain = curve("gain"),
+            .pitch = curve("pitch"),
+            .cutoff_hz = curve("cutoff_hz"),
+            .fade_in = fade("fade_in"),
+            .fade_out = fade("fade_out"),
+            .pitch_parameter = text("pitch_parameter"),
+            .cutoff_parameter = text("cutoff_parameter")};
+}
+
+}  // namespace
+
+void bind_sounds(py::class_<PyScene>& type) {
+    bind_add_sound(type);
+    type.def(
+        "add_blend",
+        [](const PyScene& self, const py::iterable& layers, double seek_seconds) {
+            BlendDef def{.seek_seconds = seek_seconds};
+            for (const py::handle layer : layers) def.layers.push_back(to_layer(self, layer));
+            return PySound(self, self.scene()->add_blend(def));
+        },
+        "layers"_a, py::kw_only(), "seek_seconds"_a = 0,
+        "Makes one sound of 1 to 16 Layers. A parameter takes `seek_seconds` to cross the range that they span.");
+    type.def(
+        "remove_sound",
+        [](const PyScene& self, const PySound& sound) { return self.scene()->remove_sound(sound.in(self, "sound")); },
+        "sound"_a, "Stops the sound's emitters and lets go of its clips. False if it was already removed.");
+    type.def(
+        "release_removed", [](const PyScene& self) { return self.scene()->release_removed(); },
+        "How many removed sounds the mixer still holds, after letting go of the rest. `update` does this too.");
+    type.def("__contains__", [](const PyScene& self, const PySound& sound) {
+        return &sound.owner() == &self.owner() && self.scene()->contains(sound.handle);
+    });
+}
+
+}  // namespace earful::python
