@@ -32,9 +32,11 @@ public:
 using WarningHandler = std::function<void(const std::string& message)>;
 
 struct LoadOptions {
-    std::uint64_t max_bytes = limits::kClipBytes;  ///< Decoded, at 4 bytes a sample.
+    std::uint64_t max_bytes = limits::kClipBytes;  ///< Decoded, as stored.
     WarningHandler on_warning{};
     std::pmr::memory_resource* memory = nullptr;  ///< For the clip. Null is the default resource.
+    /// For int16, a file that is not 16-bit PCM is decoded twice, the first time to find its peak.
+    ClipStorage storage = ClipStorage::float32;
 };
 
 /// Decodes a whole file, with its loop region. From any thread. Throws SoundFileError.

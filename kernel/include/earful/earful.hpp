@@ -5,6 +5,7 @@
 #include "earful/blend.hpp"
 #include "earful/bus.hpp"
 #include "earful/clip.hpp"
+#include "earful/clip_builder.hpp"
 #include "earful/curve.hpp"
 #include "earful/effect.hpp"
 #include "earful/engine.hpp"

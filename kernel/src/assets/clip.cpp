@@ -1,56 +1,75 @@
 #include "earful/clip.hpp"
 
-#include <string>
+#include <algorithm>
+#include <array>
 
+#include "assets/clip_data.hpp"
 #include "base/checks.hpp"
-#include "base/column.hpp"
+#include "earful/clip_builder.hpp"
 
 namespace earful {
 namespace {
 
-using detail::reject;
+/// `def` has been checked.
+std::size_t whole_frames(std::size_t samples, const ClipDef& def) {
+    if (samples % def.channels != 0) detail::reject("samples", "their number must be a multiple of the channels");
+    return samples / def.channels;
+}
 
-void check(std::span<const float> interleaved, const ClipDef& def) {
-    detail::require_within("sample_rate", def.sample_rate, limits::kMinClipRate, limits::kMaxClipRate);
-    detail::require_within("channels", def.channels, 1, limits::kChannels);
-    if (interleaved.empty()) reject("samples", "a clip cannot be empty");
-    if (interleaved.size() % def.channels != 0) reject("samples", "their number must be a multiple of the channels");
-    const std::size_t frames = interleaved.size() / def.channels;
-    if (interleaved.size_bytes() > def.max_bytes) {
-        reject("samples", std::to_string(interleaved.size_bytes()) + " bytes are more than max_bytes, " +
-                              std::to_string(def.max_bytes) + "; raise it, or use a stream");
-    }
-    detail::require_within("the number of frames", double(frames), 1, limits::kClipFrames);
-    if (def.loop_region && (def.loop_region->start >= def.loop_region->end || def.loop_region->end > frames)) {
-        reject("loop_region", "needs start < end <= the clip's " + std::to_string(frames) + " frames, not (" +
-                                  std::to_string(def.loop_region->start) + ", " + std::to_string(def.loop_region->end) +
-                                  ")");
-    }
-    for (std::size_t i = 0; i < interleaved.size(); ++i) {
-        if (std::abs(interleaved[i]) <= limits::kSample) continue;
-        reject("samples: frame " + std::to_string(i / def.channels), "must be finite and within 1e6", interleaved[i]);
-    }
+template <class Sample>
+std::span<const Sample> plane_of(const detail::ClipData& data, std::size_t index, std::size_t frames) {
+    return {static_cast<const Sample*>(data.samples) + index * frames, frames};
 }
 
 }  // namespace
 
-Clip::Clip(std::span<const float> interleaved, const ClipDef& def)
-    : sample_rate_(def.sample_rate), channels_(def.channels), loop_region_(def.loop_region) {
-    check(interleaved, def);
-    frames_ = std::uint32_t(interleaved.size() / channels_);
-    std::pmr::memory_resource* const memory = detail::or_default(def.memory);
-    const auto planes = std::allocate_shared<detail::Column<float>>(std::pmr::polymorphic_allocator<>(memory), memory,
-                                                                    interleaved.size());
-    for (std::size_t channel = 0; channel < channels_; ++channel) {
-        float* const plane = planes->data() + channel * frames_;
-        for (std::size_t frame = 0; frame < frames_; ++frame) plane[frame] = interleaved[frame * channels_ + channel];
+Clip::Clip(std::span<const float> interleaved, const ClipDef& def) {
+    ClipBuilder builder(def);
+    builder.reserve(whole_frames(interleaved.size(), def));
+    builder.append(interleaved);
+    if (builder.rewind_to_rescale()) builder.append(interleaved);
+    *this = builder.finish();
+}
+
+Clip Clip::from_pcm16(std::span<const std::int16_t> interleaved, const ClipDef& def) {
+    ClipBuilder builder(def);
+    builder.reserve(whole_frames(interleaved.size(), def));
+    std::array<float, 2048> piece{};
+    while (!interleaved.empty()) {
+        const std::size_t count = std::min(interleaved.size(), piece.size() / def.channels * def.channels);
+        for (std::size_t i = 0; i < count; ++i) piece[i] = float(interleaved[i]) * detail::kPcm16Scale;
+        builder.append(std::span(piece).first(count));
+        interleaved = interleaved.subspan(count);
     }
-    samples_ = std::shared_ptr<const float>(planes, planes->data());
+    return builder.finish();
 }
 
 std::span<const float> Clip::channel(std::uint32_t index) const noexcept {
-    if (samples_ == nullptr || index >= channels_) return {};
-    return {samples_.get() + std::size_t{index} * frames_, frames_};
+    if (data_ == nullptr || index >= channels_ || storage_ != ClipStorage::float32) return {};
+    return plane_of<float>(*data_, index, frames_);
+}
+
+std::span<const std::int16_t> Clip::channel_int16(std::uint32_t index) const noexcept {
+    if (data_ == nullptr || index >= channels_ || storage_ != ClipStorage::int16) return {};
+    return plane_of<std::int16_t>(*data_, index, frames_);
+}
+
+std::size_t Clip::read(std::uint32_t channel, std::uint64_t first, std::span<float> out) const noexcept {
+    const auto copy = [&](auto samples) -> std::size_t {
+        if (first >= samples.size()) return 0;
+        const std::size_t count = std::min(out.size(), samples.size() - std::size_t(first));
+        for (std::size_t i = 0; i < count; ++i) out[i] = float(samples[std::size_t(first) + i]) * scale_;
+        return count;
+    };
+    return storage_ == ClipStorage::int16 ? copy(channel_int16(channel)) : copy(this->channel(channel));
+}
+
+float Clip::loudest_from(std::uint64_t frame) const noexcept {
+    return data_ != nullptr ? data_->envelope.loudest_from(frame) : 1;
+}
+
+std::uint64_t Clip::next_drop(std::uint64_t frame) const noexcept {
+    return data_ != nullptr ? data_->envelope.next_drop(frame, frames_) : frames_;
 }
 
 }  // namespace earful
