@@ -22,6 +22,12 @@ enum class Steal : std::uint8_t { quietest, oldest, newest };
 /// What an emitter does when it has no voice.
 enum class WhenVirtual : std::uint8_t { keep_time, end };
 
+/// How a fade goes from one gain to another.
+enum class FadeShape : std::uint8_t {
+    linear,       ///< The gain moves in a straight line.
+    equal_power,  ///< A quarter sine from or to silence, so a fade-out over a fade-in keeps the power constant.
+};
+
 struct SoundDef {
     // Give exactly one of these three.
     Clip clip{};

@@ -57,7 +57,19 @@ struct Plan {
     Plan(std::pmr::memory_resource* memory, const Format& format)
         : tracks(memory, format.max_tracks()),
           targets(memory, format.speakers + 1, format.max_tracks()),
-          streams(memory, format.max_streams) {}
+          streams(memory, format.max_streams),
+          high_pass_hz(memory, format.max_tracks()) {}
+
+    /// In hertz; 0 is none. So is a track that is not given one, once `any_high_pass` has been cleared for a new plan.
+    void set_high_pass(std::uint32_t track, float hz) noexcept {
+        if (!any_high_pass && hz == 0) return;
+        if (!any_high_pass) std::fill_n(high_pass_hz.data(), high_pass_hz.size(), 0.0f);
+        any_high_pass = true;
+        high_pass_hz[track] = hz;
+    }
+    [[nodiscard]] float high_pass(std::uint32_t track) const noexcept {
+        return any_high_pass ? high_pass_hz[track] : 0;
+    }
 
     std::uint64_t number = 0;
     std::uint32_t glide_blocks = 1;
@@ -67,6 +79,9 @@ struct Plan {
     Columns<float> targets;
     /// Every stream, voiced or not: only the mixer may move a ring's cursor.
     List<PlannedStream> streams;
+    /// By track. Neither thread touches the column in a plan that has none.
+    Column<float> high_pass_hz;
+    bool any_high_pass = false;
 };
 
 struct TrackCursor {

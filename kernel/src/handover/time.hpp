@@ -5,6 +5,9 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
+
+#include "earful/sound.hpp"
 
 namespace earful::detail {
 
@@ -25,20 +28,28 @@ inline constexpr Moment kPending = Moment{1} << 63;
 inline constexpr Moment kNever = kPending - 1;
 inline constexpr Moment kLastFrame = Moment{1} << 62;  // leaves room to add any length
 
-/// A level that runs straight from `from` to `to`. With no length it changes at once, on `start`.
+/// A level that runs from `from` to `to`. With no length it changes at once, on `start`.
 struct Fade {
     Moment start = 0;
     std::uint32_t length = 0;
-    float from = 1, to = 1;
+    float from = 1;
+    float to = 1;
+    FadeShape shape = FadeShape::linear;
 
     friend bool operator==(const Fade&, const Fade&) = default;
 
     [[nodiscard]] bool over(std::uint64_t frame) const noexcept { return frame >= start && frame - start >= length; }
     [[nodiscard]] float at(std::uint64_t frame) const noexcept {
         if (over(frame)) return to;
-        return frame <= start ? from : from + (to - from) * float(double(frame - start) / length);
+        if (frame <= start) return from;
+        const auto progress = float(double(frame - start) / length);
+        if (shape == FadeShape::linear) return from + (to - from) * progress;
+        // The two ends' powers are weighed by sin^2 and cos^2, so any fade and its reverse sum to a constant power.
+        constexpr float kQuarterTurn = std::numbers::pi_v<float> / 2;
+        return std::hypot(from * std::sin((1 - progress) * kQuarterTurn), to * std::sin(progress * kQuarterTurn));
     }
 };
+static_assert(sizeof(Fade) == 24, "every planned track holds two");
 
 /// The last plans that the mixer adopted, oldest first. At most three come between a plan and the scene's hearing of
 /// it.

@@ -5,6 +5,7 @@ target_sources(earful_kernel PRIVATE
   sinc_bank.cpp
   track_fader.cpp
   track_filter.cpp
+  track_high_pass.cpp
   track_pool.cpp
   track_reader.cpp
   track_summer.cpp)

@@ -13,7 +13,8 @@ BlockMixer::BlockMixer(std::pmr::memory_resource* memory, const Format& format, 
       reader_(memory, format.pace, kernels, resampler),
       fader_(format.pace, kernels, pool),
       summer_(memory, format, kernels, speakers, pool),
-      filter_(format, kernels, pool) {}
+      filter_(format, kernels, pool),
+      high_pass_(format, kernels, pool) {}
 
 void BlockMixer::mix(std::uint64_t now, BusGraph& graph) noexcept {
     now_ = now;
@@ -24,6 +25,7 @@ void BlockMixer::mix(std::uint64_t now, BusGraph& graph) noexcept {
     summer_.begin(graph.begin_block());
     play_range(0, pool_.live);
     play_range(pool_.first_fading, pool_.first_fading + pool_.fading);
+    if (!high_pass_.empty()) flush_high_pass();
     flush_filter();
     summer_.finish();
     pool_.end_block();
@@ -52,7 +54,8 @@ void BlockMixer::play_range(std::uint32_t first, std::uint32_t end) noexcept {
             summer_.set_in_place_end(in_place);
             play(index, next, filtered);
             const std::uint64_t from = now_ + frames_;
-            track.steady_until = TrackFader::is_steady(track, from) ? TrackReader::steady_until(track, from) : 0;
+            const bool steady = TrackFader::is_steady(track, from) && !track.high_pass.in_path();
+            track.steady_until = steady ? TrackReader::steady_until(track, from) : 0;
             track.steady_level = track.planned.level.to;
             in_place = summer_.in_place_end();
         } else if (filtered) {
@@ -71,6 +74,10 @@ void BlockMixer::play_range(std::uint32_t first, std::uint32_t end) noexcept {
 void BlockMixer::play(std::uint32_t index, const Track& next, bool filtered) noexcept {
     Track& track = pool_.tracks[index];
     if (track.start >= now_ + frames_) return;
+    if (track.high_pass.in_path()) [[unlikely]] {
+        play_high_passed(index, next, filtered);
+        return;
+    }
     float* const row = filtered ? filter_.next_row() : summer_.next_row();
     const float* samples = reader_.read(track, next, now_, pool_.blocks_left()[index], row);
     if (samples == nullptr) [[unlikely]] {
@@ -94,6 +101,39 @@ void BlockMixer::play(std::uint32_t index, const Track& next, bool filtered) noe
     } else {
         summer_.add_in_place(input);
     }
+}
+
+void BlockMixer::play_high_passed(std::uint32_t index, const Track& next, bool filtered) noexcept {
+    Track& track = pool_.tracks[index];
+    float* const row = high_pass_.next_row();
+    const float* samples = reader_.read(track, next, now_, pool_.blocks_left()[index], row);
+    if (samples == nullptr) {
+        if (!TrackFilter::rings_on(track, filtered) && !TrackHighPass::rings_on(track)) {
+            TrackFader::skip(track);
+            return;
+        }
+        std::fill_n(row, frames_, 0.0f);
+        samples = row;
+    }
+    if (high_pass_.add(index, samples)) flush_high_pass();
+}
+
+void BlockMixer::flush_high_pass() noexcept {
+    const TrackFilter::Selection is_filtered = filter_.selection();
+    std::array<MixInput, kLanes> inputs{};
+    std::uint32_t finished = 0;
+    for (std::uint32_t lane = 0, count = high_pass_.run(); lane < count; ++lane) {
+        const std::uint32_t index = high_pass_.track(lane);
+        float* const row = high_pass_.row(lane);
+        if (is_filtered(index)) {
+            TrackFilter::engage(pool_.tracks[index], row[0]);
+            if (filter_.add(index, row)) flush_filter();
+        } else {
+            pool_.tracks[index].filtering = false;
+            inputs[finished++] = fader_.apply(index, row, row);
+        }
+    }
+    summer_.sum({inputs.data(), finished});
 }
 
 void BlockMixer::flush_filter() noexcept {

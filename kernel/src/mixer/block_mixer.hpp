@@ -4,6 +4,7 @@
 #include "mixer/bus_graph.hpp"
 #include "mixer/track_fader.hpp"
 #include "mixer/track_filter.hpp"
+#include "mixer/track_high_pass.hpp"
 #include "mixer/track_pool.hpp"
 #include "mixer/track_reader.hpp"
 #include "mixer/track_summer.hpp"
@@ -22,6 +23,8 @@ private:
     void glide_columns(std::uint32_t first, std::uint32_t count) noexcept;
     void play_range(std::uint32_t first, std::uint32_t end) noexcept;
     void play(std::uint32_t index, const Track& next, bool filtered) noexcept;
+    void play_high_passed(std::uint32_t index, const Track& next, bool filtered) noexcept;
+    void flush_high_pass() noexcept;
     void flush_filter() noexcept;
 
     const Kernels& kernels_;
@@ -32,6 +35,7 @@ private:
     TrackFader fader_;
     TrackSummer summer_;
     TrackFilter filter_;
+    TrackHighPass high_pass_;
 };
 
 }  // namespace earful::detail

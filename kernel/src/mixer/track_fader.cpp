@@ -13,7 +13,7 @@ void TrackFader::apply_fade(const Fade& fade, float residue_before, float residu
     const double gone = double(std::int64_t(now_ - fade.start)) + (length - fade.length);
     const auto progress = float(std::clamp(gone / length, -1024.0, 1.0));
     kernels_.ramp({fade.from, fade.to - fade.from, progress, float(1 / length), residue_before,
-                   (residue_after - residue_before) / float(frames_)},
+                   (residue_after - residue_before) / float(frames_), fade.shape == FadeShape::equal_power},
                   samples, row, frames_);
 }
 

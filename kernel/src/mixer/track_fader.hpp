@@ -41,8 +41,9 @@ public:
 
     /// Whether its level is one number from frame `from` on.
     [[nodiscard]] static bool is_steady(const Track& track, std::uint64_t from) noexcept {
-        return track.planned.level.over(from) && track.planned.stop.start == kNever && track.level_residue == 0 &&
-               track.stop_residue == 0;
+        const Fade& stop = track.planned.stop;
+        const bool not_stopping = stop.start == kNever || (stop.to == 1 && stop.over(from));  // or it was taken back
+        return track.planned.level.over(from) && not_stopping && track.level_residue == 0 && track.stop_residue == 0;
     }
     /// A silent track has nothing to glide from.
     static void skip(Track& track) noexcept { track.level_residue = track.stop_residue = 0; }

@@ -3,14 +3,6 @@
 #include <cmath>
 
 namespace earful::detail {
-namespace {
-
-// A low-pass that opens faster than this catches up with the signal so quickly that it clicks.
-constexpr float kOctavesPerSecond = 190;
-constexpr float kRestingState = 1e-7f;   // -140 dB: a filter below this has rung out
-constexpr float kFlushedState = 1e-20f;  // well clear of the subnormals
-
-}  // namespace
 
 TrackFilter::TrackFilter(const Format& format, const Kernels& kernels, TrackPool& pool) noexcept
     : kernels_(kernels),

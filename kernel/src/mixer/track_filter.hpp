@@ -13,6 +13,11 @@ namespace earful::detail {
 /// A recursive filter goes wide across tracks, so rows wait here until there is a batch of them.
 class TrackFilter {
 public:
+    // A filter that opens faster than this catches up with the signal so quickly that it clicks.
+    static constexpr float kOctavesPerSecond = 190;
+    static constexpr float kRestingState = 1e-7f;   // -140 dB: a filter below this has rung out
+    static constexpr float kFlushedState = 1e-20f;  // well clear of the subnormals
+
     TrackFilter(const Format& format, const Kernels& kernels, TrackPool& pool) noexcept;
 
     /// Once the pool's columns have glided: holds back the cutoffs that would open too fast.

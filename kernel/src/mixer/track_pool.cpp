@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 
 namespace earful::detail {
 namespace {
@@ -29,8 +30,8 @@ void carry_on(Track& track, const PlannedTrack& planned, const Adoptions& adopti
 
 bool is_silent_for_good(const Track& track, std::uint64_t now) {
     const PlannedTrack& planned = track.planned;
-    if (track.start >= now || (planned.stop.over(now) && track.stop_residue == 0)) return true;
-    return planned.source.ring == nullptr && !planned.looping && !track.filtering &&
+    if (track.start >= now || (planned.stop.over(now) && planned.stop.to == 0 && track.stop_residue == 0)) return true;
+    return planned.source.ring == nullptr && !planned.looping && !track.filtering && !track.high_pass.in_path() &&
            track.cursor >= planned.source.extent.end() + ring_out(track.step);
 }
 
@@ -78,11 +79,29 @@ void TrackPool::begin(std::uint32_t index, const Plan& plan, const Adoptions& ad
         track.cursor = planned.source.extent.advance(planned.cursor, planned.step, now - anchor, planned.looping);
         if (!planned.looping && track.cursor >= planned.source.extent.end()) track.cursor += kMaxReach * 2 * kOneFrame;
     }
+    track.planned.attack = attack;
     for (std::uint32_t column = 0; column < cutoff_column; ++column)
         before(column)[index] = attack ? plan.targets[column][index] : 0;
     before(cutoff_column)[index] = plan.targets[cutoff_column][index];
     track.filtering = attack && before(cutoff_column)[index] > 0;  // from rest, as if the filter had always been there
     blocks_left()[index] = float(fade_blocks_);
+}
+
+void TrackPool::adopt_high_passes(const Plan& plan, std::uint64_t now) noexcept {
+    any_high_pass_ = plan.any_high_pass;
+    for (std::uint32_t index = 0; index < live; ++index) {
+        Track& track = tracks[index];
+        HighPassState& state = track.high_pass;
+        const float hz = plan.high_pass(index);
+        state.wanted = hz > 0;
+        state.target_octave = state.wanted ? std::log2(std::max(hz, 1.0f)) : state.octave;
+        if (!state.wanted) continue;
+        track.steady_until = 0;
+        if (track.start < now) continue;
+        state.octave = state.target_octave;
+        state.wet_blocks = std::uint16_t(fade_blocks_);
+        state.running = track.planned.attack;  // from rest, as if the filter had always been there
+    }
 }
 
 void TrackPool::adopt(const Plan& plan, const Adoptions& adoptions, std::uint64_t now) noexcept {
@@ -108,6 +127,7 @@ void TrackPool::adopt(const Plan& plan, const Adoptions& adoptions, std::uint64_
     for (; kept < count; ++kept) begin(kept, plan, adoptions, now);
 
     live = count;
+    if (plan.any_high_pass || any_high_pass_) adopt_high_passes(plan, now);
     for (std::uint32_t column = 0; column < columns; ++column) std::copy_n(plan.targets[column], count, target(column));
     fading_blocks_left_ = fade_blocks_;
     plan_feeds_lfe_ = plan.feeds_lfe;

@@ -6,6 +6,18 @@
 
 namespace earful::detail {
 
+struct HighPassState {
+    float target_octave = 0;  // log2 of hertz
+    float octave = 0;
+    float band = 0;
+    float low = 0;
+    std::uint16_t wet_blocks = 0;  // how far it has crossfaded in, up to Pace::fade_blocks
+    bool wanted = false;
+    bool running = false;  // `octave`, `band` and `low` have been set
+
+    [[nodiscard]] bool in_path() const noexcept { return wanted || wet_blocks > 0; }
+};
+
 /// The part of a track that is walked one at a time. What glides is in the pool's columns.
 struct Track {
     /// A loop's cursor wraps only kMaxReach past the loop's end, so that the frames behind it are always those that
@@ -23,6 +35,7 @@ struct Track {
     bool filtering = false, leaving_loop = false;
     float band = 0, low = 0;  // the filter's state
     PlannedTrack planned;
+    HighPassState high_pass{};
 };
 
 /// Live tracks are at [0, live) in the plan's order, so a plan's columns are theirs. Dropped ones fade out at
@@ -52,11 +65,13 @@ private:
     void move(std::uint32_t from, std::uint32_t to) noexcept;
     void drop(std::uint32_t index, std::uint64_t now) noexcept;
     void begin(std::uint32_t index, const Plan& plan, const Adoptions& adoptions, std::uint64_t now) noexcept;
+    void adopt_high_passes(const Plan& plan, std::uint64_t now) noexcept;
 
     Columns<float> values_;
     const std::uint32_t fade_blocks_;
     std::uint32_t side_ = 0, fading_blocks_left_ = 0;
     bool plan_feeds_lfe_ = false;
+    bool any_high_pass_ = false;
 };
 
 }  // namespace earful::detail

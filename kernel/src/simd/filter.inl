@@ -1,9 +1,11 @@
-// The two-pole low-pass, across voices. Two vectors of them are interleaved to hide the recursion's latency.
+// The two-pole low-pass and high-pass, across voices. Two vectors of them are interleaved to hide the recursion's
+// latency.
 
 /// The band state is held times `cross`, which takes one multiplication out of every step.
-template <std::uint32_t Groups>
+template <std::uint32_t Groups, bool HighPass>
 inline void filter_lanes(FilterBatch& batch, std::uint32_t first, std::uint32_t frames) {
     Floats band[Groups], low[Groups], keep[Groups], cross[Groups], push[Groups], feed[Groups];
+    Floats taken[Groups];  // the share of a step's rise that is in the low and band outputs
     EARFUL_UNROLL
     for (std::uint32_t g = 0; g < Groups; ++g) {
         const std::uint32_t lane = first + g * kWidth;
@@ -15,6 +17,7 @@ inline void filter_lanes(FilterBatch& batch, std::uint32_t first, std::uint32_t 
         cross[g] = sine * cosine * scale;
         feed[g] = sine * sine * scale;
         push[g] = cross[g] * cross[g];
+        taken[g] = HighPass ? fma(cosine / sine, all(0.70710678f), all(0.5f)) : all(0.5f);
         band[g] = load(batch.band + lane) * cross[g];
         low[g] = load(batch.low + lane);
     }
@@ -38,7 +41,7 @@ inline void filter_lanes(FilterBatch& batch, std::uint32_t first, std::uint32_t 
                 const Floats error = x[g][j] - low[g];
                 const Floats rise = fma(feed[g], error, band[g]);
                 band[g] = fma(push[g], error, keep[g] * band[g]);
-                x[g][j] = fma(rise, all(0.5f), low[g]);
+                x[g][j] = HighPass ? fnma(rise, taken[g], error) : fma(rise, all(0.5f), low[g]);
                 low[g] += rise;
             }
         }
@@ -57,8 +60,9 @@ inline void filter_lanes(FilterBatch& batch, std::uint32_t first, std::uint32_t 
     }
 }
 
+template <bool HighPass>
 EARFUL_KERNEL void filter(FilterBatch& batch, std::uint32_t rows, std::uint32_t frames) noexcept {
     std::uint32_t first = 0;
-    for (; first + kWidth < rows; first += 2 * kWidth) filter_lanes<2>(batch, first, frames);
-    if (first < rows) filter_lanes<1>(batch, first, frames);
+    for (; first + kWidth < rows; first += 2 * kWidth) filter_lanes<2, HighPass>(batch, first, frames);
+    if (first < rows) filter_lanes<1, HighPass>(batch, first, frames);
 }

@@ -151,6 +151,7 @@ struct ResampleArgs {
 /// A gain of from + span x clamp(progress, 0, 1) + residue, where progress and residue move by their steps each frame.
 struct RampArgs {
     float from, span, progress, progress_step, residue, residue_step;
+    bool equal_power = false;  // the level is hypot(from cos, (from + span) sin) over a quarter turn, and not a line
 };
 
 /// A recursive filter cannot go wide in time, so it takes up to kLanes rows at once, in place. It may run on to the
@@ -200,6 +201,8 @@ struct Kernels {
     void (*ramp)(const RampArgs& args, const float* in, float* out, std::uint32_t frames) noexcept;
     /// A two-pole Butterworth low-pass, in the state-variable form, which stays calm while its cutoff moves.
     void (*filter)(FilterBatch& batch, std::uint32_t rows, std::uint32_t frames) noexcept;
+    /// The same filter's high-pass output.
+    void (*high_pass)(FilterBatch& batch, std::uint32_t rows, std::uint32_t frames) noexcept;
     /// Adds the inputs to the outputs, with gains that run straight across the block.
     void (*mix)(const MixArgs& args, const MixInput* inputs, std::uint32_t count) noexcept;
     /// Raises `peak` to the row's, and returns its sum of squares.

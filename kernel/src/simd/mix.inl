@@ -10,14 +10,27 @@ EARFUL_KERNEL void glide(const float* before, const float* target, const float* 
     }
 }
 
-EARFUL_KERNEL void ramp(const RampArgs& args, const float* in, float* out, std::uint32_t frames) noexcept {
-    const RampArgs a = args;
+template <class Level>
+inline void ramp_by(const RampArgs& a, const float* in, float* out, std::uint32_t frames, Level level) {
     Floats frame = load(kCounting);
     for (std::uint32_t i = 0; i < frames; i += kWidth, frame += all(kWidth)) {
         const Floats progress = clamp(fma(frame, all(a.progress_step), all(a.progress)), 0, 1);
-        const Floats gain = fma(progress, all(a.span), all(a.from)) + fma(frame, all(a.residue_step), all(a.residue));
+        const Floats gain = level(progress) + fma(frame, all(a.residue_step), all(a.residue));
         store(out + i, load(in + i) * gain);
     }
+}
+
+EARFUL_KERNEL void ramp(const RampArgs& args, const float* in, float* out, std::uint32_t frames) noexcept {
+    const RampArgs a = args;
+    if (!a.equal_power) {
+        ramp_by(a, in, out, frames, [&](Floats progress) { return fma(progress, all(a.span), all(a.from)); });
+        return;
+    }
+    ramp_by(a, in, out, frames, [&](Floats progress) {
+        const Floats going = all(a.from) * quarter_sine(all(1) - progress);
+        const Floats coming = all(a.from + a.span) * quarter_sine(progress);
+        return sqrt(fma(going, going, coming * coming));
+    });
 }
 
 /// Several rows a pass, so that the outputs are loaded and stored once for all of them. The gains advance by addition,

@@ -63,10 +63,17 @@ void glide(const float* before, const float* target, const float* blocks_left, f
 void ramp(const RampArgs& a, const float* in, float* out, std::uint32_t frames) noexcept {
     for (std::uint32_t i = 0; i < frames; ++i) {
         const float progress = std::clamp(a.progress + float(i) * a.progress_step, 0.0f, 1.0f);
-        out[i] = in[i] * ((a.from + a.span * progress) + (a.residue + float(i) * a.residue_step));
+        float level = a.from + a.span * progress;
+        if (a.equal_power) {
+            constexpr float kQuarterTurn = std::numbers::pi_v<float> / 2;
+            level = std::hypot(a.from * std::sin((1 - progress) * kQuarterTurn),
+                               (a.from + a.span) * std::sin(progress * kQuarterTurn));
+        }
+        out[i] = in[i] * (level + (a.residue + float(i) * a.residue_step));
     }
 }
 
+template <bool HighPass>
 void filter(FilterBatch& batch, std::uint32_t rows, std::uint32_t frames) noexcept {
     for (std::uint32_t row = 0; row < rows; ++row) {
         const double g = std::tan(std::numbers::pi * std::exp2(double(batch.octave[row])));
@@ -78,7 +85,8 @@ void filter(FilterBatch& batch, std::uint32_t rows, std::uint32_t frames) noexce
             const double low_now = low + g * band_now;
             band = 2 * band_now - band;
             low = 2 * low_now - low;
-            batch.rows[row][i] = float(low_now);
+            const double high_now = batch.rows[row][i] - std::numbers::sqrt2 * band_now - low_now;
+            batch.rows[row][i] = float(HighPass ? high_now : low_now);
         }
         batch.band[row] = float(band);
         batch.low[row] = float(low);
@@ -104,23 +112,9 @@ float meter(const float* row, std::uint32_t frames, float& peak) noexcept {
     return energy;
 }
 
-constexpr Kernels kTable{Isa::scalar,
-                         rolloff,
-                         measure,
-                         seek,
-                         pan,
-                         swarm,
-                         split_points<float>,
-                         within<float>,
-                         within<double>,
-                         linear,
-                         cubic,
-                         sinc,
-                         glide,
-                         ramp,
-                         filter,
-                         mix,
-                         meter};
+constexpr Kernels kTable{Isa::scalar,   rolloff,        measure, seek,  pan,  swarm, split_points<float>,
+                         within<float>, within<double>, linear,  cubic, sinc, glide, ramp,
+                         filter<false>, filter<true>,   mix,     meter};
 
 }  // namespace
 }  // namespace scalar

@@ -9,6 +9,6 @@
 #include "simd/swarm.inl"
 
 constexpr Kernels make_table(Isa isa) {
-    return {isa,    rolloff, measure, seek,  pan,  swarm,  split_points, floats_within, doubles_within,
-            linear, cubic,   sinc,    glide, ramp, filter, mix,          meter};
+    return {isa,    rolloff, measure, seek,  pan,  swarm,         split_points, floats_within, doubles_within,
+            linear, cubic,   sinc,    glide, ramp, filter<false>, filter<true>, mix,           meter};
 }
