@@ -40,6 +40,8 @@ struct EngineConfig {
     std::shared_ptr<Backend> backend{};  ///< Null is earful's own mixer.
     /// All of the engine's memory comes from here, and only during set-up calls. Null is the default resource.
     std::pmr::memory_resource* memory = nullptr;
+    /// The output limiter also holds the peaks between samples, for 40 more frames of latency.
+    bool true_peak = false;
 };
 
 /// A scene and its mixer. Stop rendering before destroying it.

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "base/column.hpp"
+#include "dsp/true_peak.hpp"
 #include "handover/time.hpp"
 
 namespace earful::detail {
@@ -11,10 +13,11 @@ namespace earful::detail {
 /// the window is held and then averaged over the same window, which reaches it smoothly and exactly in time.
 class OutputLimiter {
 public:
-    OutputLimiter(std::pmr::memory_resource* memory, const Pace& pace, std::uint32_t channels, float ceiling);
+    /// With `true_peak` it also holds the peaks between samples.
+    OutputLimiter(std::pmr::memory_resource* memory, const Kernels& kernels, const Pace& pace, std::uint32_t channels,
+                  float ceiling, bool true_peak);
 
-    /// 2 ms: long enough that the gain's fall makes no click.
-    static std::uint32_t latency(const Pace& pace) noexcept { return std::uint32_t(pace.frames(0.002)); }
+    [[nodiscard]] std::uint32_t latency() const noexcept { return delay_; }
     void process(Columns<float>& block) noexcept;
 
 private:
@@ -28,10 +31,14 @@ private:
 
     float next_gain(float peak) noexcept;
 
-    const std::uint32_t frames_, channels_, delay_, hold_;
+    const std::uint32_t frames_, channels_;
+    const std::uint32_t window_;  // 2 ms: long enough that the gain's fall makes no click
+    const std::uint32_t margin_;  // on each side of a true peak, in which the gain is level: those samples make it too
+    const std::uint32_t delay_, hold_;
     const float ceiling_;
     const double release_;
     Columns<float> delayed_;  // `delay_` old frames, then the block
+    std::optional<TruePeakDetector> detector_;
     Column<float> gains_;
     Column<Need> needs_;          // rising gains, oldest first
     Column<std::uint64_t> cuts_;  // 1 - the held gain, by frame

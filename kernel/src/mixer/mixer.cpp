@@ -4,6 +4,7 @@
 #include <cassert>
 #include <chrono>
 
+#include "base/checks.hpp"
 #include "base/denormals.hpp"
 #include "mixer/mixer_state.hpp"
 
@@ -21,7 +22,11 @@ MixerState::MixerState(const EngineConfig& config, const Format& format, const K
       graph_(config.memory, format),
       clock_(format.start_frame),
       delivered_(pace_.block_frames) {
-    if (config.output_limiter) limiter_.emplace(config.memory, pace_, channels_, config.limiter_ceiling);
+    if (config.output_limiter) {
+        limiter_.emplace(config.memory, kernels, pace_, channels_, config.limiter_ceiling, config.true_peak);
+    } else if (config.true_peak) {
+        reject("true_peak", "it is a mode of the limiter, so it needs output_limiter");
+    }
 }
 
 void MixerState::adopt_newest_plan() noexcept {

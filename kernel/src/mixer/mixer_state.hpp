@@ -22,7 +22,7 @@ public:
 
     /// Offline, it may wait for a stream's producer.
     void render(std::span<float> interleaved, bool offline) noexcept;
-    [[nodiscard]] std::uint32_t latency_frames() const noexcept { return limiter_ ? OutputLimiter::latency(pace_) : 0; }
+    [[nodiscard]] std::uint32_t latency_frames() const noexcept { return limiter_ ? limiter_->latency() : 0; }
 
     Metering metering;
     std::atomic<bool> claimed{false};

@@ -174,6 +174,8 @@ struct MixArgs {
     std::uint32_t channels, frames;
 };
 
+struct EffectKernels;
+
 struct Kernels {
     Isa isa;
 
@@ -207,6 +209,8 @@ struct Kernels {
     void (*mix)(const MixArgs& args, const MixInput* inputs, std::uint32_t count) noexcept;
     /// Raises `peak` to the row's, and returns its sum of squares.
     float (*meter)(const float* row, std::uint32_t frames, float& peak) noexcept;
+
+    const EffectKernels* effects;
 };
 
 extern const Kernels kScalarKernels, kSse2Kernels, kAvx2Kernels, kNeonKernels;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "simd/effect_kernels.hpp"
 #include "simd/scalar.hpp"
 
 namespace earful::detail {
@@ -112,9 +113,25 @@ float meter(const float* row, std::uint32_t frames, float& peak) noexcept {
     return energy;
 }
 
-constexpr Kernels kTable{Isa::scalar,   rolloff,        measure, seek,  pan,  swarm, split_points<float>,
-                         within<float>, within<double>, linear,  cubic, sinc, glide, ramp,
-                         filter<false>, filter<true>,   mix,     meter};
+constexpr Kernels kTable{Isa::scalar,
+                         rolloff,
+                         measure,
+                         seek,
+                         pan,
+                         swarm,
+                         split_points<float>,
+                         within<float>,
+                         within<double>,
+                         linear,
+                         cubic,
+                         sinc,
+                         glide,
+                         ramp,
+                         filter<false>,
+                         filter<true>,
+                         mix,
+                         meter,
+                         &kScalarEffectKernels};
 
 }  // namespace
 }  // namespace scalar

@@ -1,6 +1,7 @@
 // Every vector kernel, over the Floats and Ints of the unit that includes this.
 #include "simd/math.inl"
 
+#include "simd/effects.inl"
 #include "simd/filter.inl"
 #include "simd/loudness.inl"
 #include "simd/mix.inl"
@@ -9,6 +10,7 @@
 #include "simd/swarm.inl"
 
 constexpr Kernels make_table(Isa isa) {
-    return {isa,    rolloff, measure, seek,  pan,  swarm,         split_points, floats_within, doubles_within,
-            linear, cubic,   sinc,    glide, ramp, filter<false>, filter<true>, mix,           meter};
+    return {
+        isa,   rolloff, measure, seek, pan,           swarm,        split_points, floats_within, doubles_within, linear,
+        cubic, sinc,    glide,   ramp, filter<false>, filter<true>, mix,          meter,         &kEffectKernels};
 }

@@ -3,6 +3,7 @@
 
 #include <xsimd/xsimd.hpp>
 
+#include "simd/effect_kernels.hpp"
 #include "simd/kernels.hpp"
 
 #if defined(__GNUC__)
