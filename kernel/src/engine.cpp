@@ -87,7 +87,7 @@ Mixer& Engine::mixer() noexcept { return parts_->mixer; }
 const EngineConfig& Engine::config() const noexcept { return parts_->config; }
 std::uint32_t Engine::sample_rate() const noexcept { return parts_->config.sample_rate; }
 std::uint32_t Engine::channels() const noexcept { return parts_->speakers.channels; }
-Isa Engine::isa() const noexcept { return parts_->scene_state.kernels.isa; }
+Isa Engine::isa() const noexcept { return parts_->scene_state.context.kernels.isa; }
 std::uint32_t Engine::latency_frames() const noexcept { return parts_->mixer_state.latency_frames(); }
 
 void Engine::render(std::span<float> interleaved) {
@@ -99,7 +99,7 @@ void Engine::render(std::span<float> interleaved) {
 void Engine::run(std::span<float> interleaved, const std::function<void(double)>& on_frame, double update_rate) {
     require_whole_frames(interleaved.size(), channels());
     require_within("update_rate", update_rate, 0.001, sample_rate());
-    parts_->scene_state.require_idle();
+    parts_->scene_state.refusals.require_idle();
     const Claim claim(mixer());
     const std::size_t frames = interleaved.size() / channels();
     for (std::size_t done = 0, update = 0; done < frames; ++update) {

@@ -17,6 +17,13 @@
 
 namespace earful {
 
+class Scene;
+
+namespace detail {
+/// For earful's own tests and debug builds: walks the whole scene. Null if all is well.
+const char* broken_invariant(const Scene& scene) noexcept;
+}  // namespace detail
+
 /// Use it from one thread at a time. Changes reach the mixer together, at the next `update`.
 ///
 /// Set-up calls may allocate. They throw std::invalid_argument, naming the argument, or std::logic_error from inside
@@ -140,6 +147,7 @@ public:
 
 private:
     friend class Engine;
+    friend const char* detail::broken_invariant(const Scene& scene) noexcept;
     explicit Scene(detail::SceneState& state) noexcept : state_(state), occlusion_(state) {}
 
     detail::SceneState& state_;

@@ -1,0 +1,43 @@
+// The scene's answers to the game's questions.
+#include "scene/scene_state.hpp"
+
+namespace earful {
+
+using namespace detail;
+
+EmitterInfo Scene::info(Emitter emitter) const noexcept {
+    const Row row = state_.pool.find(emitter);
+    if (row == kNone) return {};
+    state_.clock.poll();
+    return state_.explainer.info(row);
+}
+
+std::optional<EmitterSettings> Scene::settings(Emitter emitter) const noexcept {
+    const Row row = state_.pool.find(emitter);
+    return row != kNone ? std::optional(state_.explainer.settings(row)) : std::nullopt;
+}
+
+std::uint64_t Scene::clock() const noexcept {
+    state_.clock.poll();
+    return state_.clock.now();
+}
+
+std::span<const Voice> Scene::voices() const noexcept { return state_.planner.describe_all(); }
+std::span<const Emitter> Scene::ended() const noexcept { return state_.endings.ended(); }
+
+std::span<const BackendFailure> Scene::backend_failures() const noexcept {
+    return state_.backend ? state_.backend->failures() : std::span<const BackendFailure>{};
+}
+
+Stats Scene::stats() const noexcept {
+    const SceneState& s = state_;
+    const std::uint32_t emitters = s.pool.live() - s.groups.layer_rows();
+    const auto failed = std::uint32_t(backend_failures().size());
+    const std::uint32_t voiced = s.limiter.voiced_emitters() - std::min(s.limiter.voiced_emitters(), failed);
+    return {emitters, std::uint32_t(s.voices.size()) - failed, emitters - std::min(emitters, voiced),
+            s.refusals.count()};
+}
+
+Refusal Scene::last_refusal() const noexcept { return state_.refusals.last(); }
+
+}  // namespace earful

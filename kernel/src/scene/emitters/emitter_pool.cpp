@@ -1,0 +1,198 @@
+#include "scene/emitters/emitter_pool.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "simd/scalar.hpp"
+
+namespace earful::detail {
+namespace {
+
+template <class Visit, class... Columns>
+void visit_each(Visit visit, Columns&... columns) {
+    (visit(columns), ...);
+}
+
+void prefetch([[maybe_unused]] const double* address) {
+#if defined(__GNUC__)
+    __builtin_prefetch(address);
+#endif
+}
+
+}  // namespace
+
+template <class Visit>
+void EmitterPool::for_each_row_column(Visit visit) {
+    visit_each(visit, x, y, z, velocity, direction, flags, slot, tag, clip_index, loudness, voice);
+    visit_each(visit, timeline, gain, pitch, fade_from, cursor, anchor, fade_start, stop_start, fade_length,
+               stop_length, birth);
+    visit_each(visit, occlusion, blocked, blocked_target, path_length, apparent, asked_ticket, answered_ticket);
+}
+
+EmitterPool::EmitterPool(std::pmr::memory_resource* memory, std::uint32_t max_emitters)
+    : memory_(memory), capacity_(max_emitters), slots_(memory, max_emitters) {
+    for (std::uint32_t index = 0; index < capacity_; ++index) slots_[index].row = kHidden | (index + 1);
+    reserve_sounds(1);
+}
+
+void EmitterPool::reserve_sounds(std::uint32_t sounds) {
+    if (sounds <= reserved_sounds_) return;
+    // Growing copies every column, so it is done by doubling.
+    const std::uint32_t reserved = std::min(std::max({64U, 2 * reserved_sounds_, sounds}), limits::kSounds + 1);
+    const std::size_t pages = capacity_ / kLanes + std::min(reserved, capacity_);
+    for_each_row_column([&](auto& column) { column.grow(pages * kLanes); });
+    visit_each([&](auto& column) { column.grow(pages); }, page_sound, page_count, page_traits, page_due, page_peak,
+               page_stale, page_previous_);
+    free_pages_.reserve(pages);
+    members_.grow(reserved);
+    reserved_sounds_ = reserved;
+}
+
+std::uint32_t EmitterPool::take_page() noexcept {
+    if (free_pages_.empty() || free_pages_[0] >= pages_) {
+        free_pages_.clear();
+        return pages_++;
+    }
+    std::pop_heap(free_pages_.begin(), free_pages_.end(), std::greater{});
+    return free_pages_.pop();
+}
+
+void EmitterPool::free_page(std::uint32_t page) noexcept {
+    set_reviewed(page, kNever, kPageSkipped);
+    page_peak.at(page) = 0;
+    if (page + 1 < pages_) {
+        free_pages_.push(page);
+        std::push_heap(free_pages_.begin(), free_pages_.end(), std::greater{});
+    }
+    while (pages_ > 0 && page_count[pages_ - 1] == 0) --pages_;
+}
+
+Row EmitterPool::add(std::uint32_t sound, std::uint32_t kind, std::uint16_t draw_or_group, std::uint8_t clip) noexcept {
+    assert(room() > 0 && sound < reserved_sounds_);
+    Members& members = members_[sound];
+    if (members.count++ % kLanes == 0) {
+        const std::uint32_t page = take_page();
+        page_previous_[page] = members.last_page;
+        members.last_page = page;
+        page_sound.at(page) = std::uint16_t(sound);
+        page_traits.at(page) = 0;
+    }
+    const Row row = members.last_page * kLanes + page_count.at(members.last_page)++;
+    slot.at(row) = free_slot_;
+    free_slot_ = row_of(free_slot_);
+    ++live_;
+
+    x.at(row) = y.at(row) = z.at(row) = 0;
+    flags.at(row) = kind;
+    tag.at(row) = draw_or_group;
+    clip_index.at(row) = clip;
+    timeline.at(row) = {};
+    voice.at(row) = kNoVoice;
+    note_change(row);
+    mark_due(row);
+    return row;
+}
+
+bool EmitterPool::remove(Row row) noexcept {
+    Members& members = members_[sound_of(row)];
+    Slot& freed = slots_[slot[row]];
+    freed = {std::max(freed.generation + 1, 1U), kHidden | free_slot_};
+    free_slot_ = slot[row];
+    --live_;
+
+    const std::uint32_t page = row / kLanes, last_page = members.last_page;
+    const Row last = last_page * kLanes + --page_count.at(last_page);
+    if (row != last) {
+        for_each_row_column([&](auto& column) { column.at(row) = column[last]; });
+        note_change(row);
+        page_due.at(page) = std::min(page_due[page], page_due[last_page]);
+    }
+    gain.at(last) = fade_from.at(last) = blocked.at(last) = blocked_target.at(last) = path_length.at(last) = 0;
+    flags.at(last) = 0;
+    if (--members.count % kLanes == 0) {
+        members.last_page = page_previous_[last_page];
+        free_page(last_page);
+    }
+    return row != last;
+}
+
+std::uint32_t EmitterPool::slot_entry(Row row) const noexcept {
+    const bool hidden = has(row, kLayer) || timeline[row].life == Life::stopped;
+    return row | (hidden ? kHidden : 0) | (has(row, kNoPosition | kOnPath | kGroup) ? kSlowMove : 0);
+}
+
+void EmitterPool::note_change(Row row) noexcept {
+    page_traits.at(row / kLanes) |= traits(row);
+    slots_[slot[row]].row = slot_entry(row);
+}
+
+void EmitterPool::set_position(Row row, const Position& position) noexcept {
+    if (has(row, kOnPath)) {
+        Vector& shift = apparent.at(row);
+        shift = {shift.x + float(x[row] - position.x), shift.y + float(y[row] - position.y),
+                 shift.z + float(z[row] - position.z)};
+    }
+    x.at(row) = position.x;
+    y.at(row) = position.y;
+    z.at(row) = position.z;
+}
+
+template <class Point>
+std::size_t EmitterPool::set_plain_positions(std::span<const Emitter> emitters, const Point* points,
+                                             const Position origin, std::size_t next) noexcept {
+    // Copies, since the stores below could alias the members for all that the compiler knows.
+    const Slot* const slots = slots_.data();
+    double *const xs = &x.at(0), *const ys = &y.at(0), *const zs = &z.at(0);
+    for (const std::uint32_t capacity = capacity_; next < emitters.size(); ++next) {
+        const std::uint64_t id = emitters[next].id;
+        if (std::uint32_t(id) >= capacity) break;
+        const Slot found = slots[std::uint32_t(id)];
+        if (found.generation != id >> 32 || found.row >= kSlowMove) break;
+        // Each sound's rows are a stream of their own, and there are too many for the hardware to follow.
+        const std::size_t row = found.row;
+        if (row % kLanes == 0) {
+            prefetch(xs + row + kLanes / 2);
+            prefetch(ys + row + kLanes / 2);
+            prefetch(zs + row + kLanes / 2);
+        }
+        xs[row] = origin.x + points[next].x;
+        ys[row] = origin.y + points[next].y;
+        zs[row] = origin.z + points[next].z;
+    }
+    return next;
+}
+
+template std::size_t EmitterPool::set_plain_positions(std::span<const Emitter>, const Position*, Position,
+                                                      std::size_t) noexcept;
+template std::size_t EmitterPool::set_plain_positions(std::span<const Emitter>, const Vector*, Position,
+                                                      std::size_t) noexcept;
+
+void EmitterPool::set_velocity(Row row, const Vector& new_velocity) noexcept {
+    velocity.at(row) = new_velocity;
+    set_flag(row, kMoving, new_velocity != Vector{});
+}
+
+void EmitterPool::set_direction(Row row, const std::optional<Vector>& new_direction) noexcept {
+    const Vector axis = new_direction.value_or(Vector{});
+    if (axis != Vector{}) direction.at(row) = scalar::pack_direction({axis.x, axis.y, axis.z});
+    set_flag(row, kDirected, axis != Vector{});
+}
+
+void EmitterPool::validate(Validation& check) const noexcept {
+    std::uint32_t rows = 0;
+    for (std::uint32_t page = 0; page < pages_; ++page) {
+        rows += page_count[page];
+        const bool last = members_[page_sound[page]].last_page == page;
+        check.expect(page_count[page] % kLanes == 0 || last, "only a sound's last page is part empty");
+        check.expect(page_count[page] > 0 || page_traits[page] == kPageSkipped, "an empty page is skipped");
+        for (Row row = page * kLanes + page_count[page]; row < (page + 1) * kLanes; ++row)
+            check.expect(peak_gain(row) == 0 && flags[row] == 0 && !occluded(row), "an unused row is silent");
+    }
+    check.expect(rows == live_ && live_ <= capacity_, "the pages hold the live emitters");
+    for_each_row([&](Row row) {
+        check.expect(slots_[slot[row]].row == slot_entry(row), "a row's slot leads back to it");
+        check.expect((traits(row) & ~page_traits[row / kLanes]) == 0, "a page has the traits that its rows need");
+    });
+}
+
+}  // namespace earful::detail

@@ -1,0 +1,99 @@
+// A playing blend or swarm is a group: one row that the game's handle names, and a hidden row for each layer, in the
+// pages of that layer's sound. Ranking, instance limits, buses and occlusion then need no second path.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "scene/emitters/emitter_pool.hpp"
+
+namespace earful::detail {
+
+using GroupIndex = std::uint16_t;
+
+struct Group {
+    Sound sound;
+    std::uint32_t slot = 0;       // of its own row
+    std::uint32_t swarm = kNone;  // its index among the swarms
+    std::uint32_t layers = 0, live_layers = 0;
+    std::array<std::uint32_t, limits::kLayers> layer_slots{};  // kNone once ended
+    std::uint32_t clip_rate = 0;                               // of its first layer, in whose frames a seek is counted
+    std::uint32_t playing_index = 0;
+    std::uint64_t voiced_plan = 0;  // the last in which a layer had a voice
+    std::uint16_t draw = 0;         // its layers vary together, and so stay in step
+};
+
+class GroupTable {
+public:
+    GroupTable(const EngineConfig& config, const EmitterPool& pool);
+
+    /// Set-up. Nothing is allocated until the first blend or swarm needs it.
+    void reserve();
+    /// Of the indexes that `open` will give.
+    [[nodiscard]] std::uint32_t capacity() const noexcept { return capacity_; }
+    [[nodiscard]] bool full() const noexcept { return free_.empty(); }
+
+    /// Needs room. `attach` then gives it its own row, and `attach_layer` those of its layers.
+    GroupIndex open(Sound sound, std::uint32_t layers, std::uint32_t swarm, std::uint16_t draw) noexcept;
+    void attach(Row row) noexcept { groups_[index_of(row)].slot = pool_.slot[row]; }
+    void attach_layer(Row row, std::uint32_t layer, std::uint32_t clip_rate) noexcept;
+    /// Says whether that was the group's last layer, in which case the group must be closed.
+    bool detach_layer(Row row) noexcept;
+    void close(GroupIndex index) noexcept;
+    /// For a layer with a voice. Says whether another layer was noted in the same plan.
+    bool note_voiced(Row row, std::uint64_t plan) noexcept;
+
+    // ---- Questions
+
+    [[nodiscard]] std::span<const GroupIndex> playing() const noexcept { return {playing_.begin(), playing_.size()}; }
+    [[nodiscard]] std::uint32_t layer_rows() const noexcept { return layer_rows_; }
+    const Group& operator[](GroupIndex index) const noexcept { return groups_[index]; }
+    [[nodiscard]] Row row_of(GroupIndex index) const noexcept { return pool_.row_of(groups_[index].slot); }
+
+    /// These two are for a group's row or a layer.
+    [[nodiscard]] GroupIndex index_of(Row row) const noexcept {
+        assert(pool_.has(row, kGroup | kLayer));
+        return pool_.tag[row];
+    }
+    [[nodiscard]] const Group& of(Row row) const noexcept { return groups_[index_of(row)]; }
+    /// Which of its group's layers the row is.
+    [[nodiscard]] std::uint32_t layer_of(Row row) const noexcept;
+
+    /// The rest are for any row. This is the one that the game's handle names: a layer's group, or the row itself.
+    [[nodiscard]] Row owner(Row row) const noexcept { return pool_.has(row, kLayer) ? row_of(index_of(row)) : row; }
+    [[nodiscard]] std::uint16_t draw_of(Row row) const noexcept {
+        return pool_.has(row, kGroup | kLayer) ? of(row).draw : pool_.tag[row];
+    }
+    /// The sound or blend that the game played.
+    [[nodiscard]] std::uint32_t played_sound(Row row) const noexcept {
+        return pool_.has(row, kGroup | kLayer) ? std::uint32_t(of(row).sound.id) : pool_.sound_of(row);
+    }
+    /// A frame as the game counts it, in the frames of the row's own clip.
+    [[nodiscard]] std::uint64_t own_frame(Row row, std::uint64_t frame, const Clip* clip) const noexcept;
+
+    /// Calls visit(row, layer) for the layers that have not ended.
+    template <class Visit>
+    void for_each_layer(GroupIndex index, Visit visit) const {
+        const Group& group = groups_[index];
+        for (std::uint32_t layer = 0; layer < group.layers; ++layer) {
+            if (group.layer_slots[layer] != kNone) visit(pool_.row_of(group.layer_slots[layer]), layer);
+        }
+    }
+    /// The one way in which a change reaches all of an emitter: the row, and its layers if it has any.
+    template <class Visit>
+    void for_each_part(Row row, Visit visit) const {
+        visit(row);
+        if (pool_.has(row, kGroup)) for_each_layer(index_of(row), [&](Row part, std::uint32_t) { visit(part); });
+    }
+
+    void validate(Validation& check) const noexcept;
+
+private:
+    const EmitterPool& pool_;
+    const std::uint32_t capacity_;
+    Column<Group> groups_;
+    List<GroupIndex> playing_, free_;
+    std::uint32_t layer_rows_ = 0;
+};
+
+}  // namespace earful::detail

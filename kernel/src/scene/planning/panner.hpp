@@ -1,0 +1,62 @@
+// The planner's second step: from where each voice seems to be, to its tracks' gains for the speakers.
+#pragma once
+
+#include "scene/groups/swarms.hpp"
+#include "scene/space/perception.hpp"
+
+namespace earful::detail {
+
+class Panner {
+public:
+    Panner(const SceneContext& context, const EmitterPool& pool, const SoundTable& sounds, const Listeners& listeners,
+           const VoiceTable& voices, const Swarms& swarms);
+
+    // ---- For each voice, once its gain and its first track are known
+
+    /// For a panned voice at a plain position, with one listener.
+    void add_plain(const AssignedVoice& voice, const CompiledSound& sound) noexcept {
+        const double* const listener = listeners_.poses()[0].position;
+        const std::uint32_t track = voice.first_track;
+        columns_[kX][track] = float(pool_.x[voice.row] - listener[0]);
+        columns_[kY][track] = float(pool_.y[voice.row] - listener[1]);
+        columns_[kZ][track] = float(pool_.z[voice.row] - listener[2]);
+        put_levels(voice, sound);
+    }
+    /// For any other. `perceived` is needed with several listeners.
+    void add(const AssignedVoice& voice, const CompiledSound& sound, const Perceived& perceived) noexcept;
+
+    /// Writes the gains of all the plan's tracks, and the further tracks of the voices that have more than one.
+    void pan(Plan& plan) noexcept;
+
+    /// From -1 to 1, as last planned.
+    [[nodiscard]] float side(const AssignedVoice& voice) const noexcept {
+        return std::clamp(columns_[kSide][voice.first_track], -1.0f, 1.0f);
+    }
+
+private:
+    /// By track. The listeners' shares follow.
+    enum PanColumn : std::uint8_t { kX, kY, kZ, kMinDistance, kFocus, kGain, kSide, kShares };
+
+    void put_levels(const AssignedVoice& voice, const CompiledSound& sound) noexcept {
+        columns_[kGain][voice.first_track] = voice.gain;
+        columns_[kFocus][voice.first_track] = sound.focus;
+        columns_[kMinDistance][voice.first_track] = sound.falloff.rolloff.min_distance;
+    }
+    void put_offset(const AssignedVoice& voice, const ListenerPose& listener) noexcept;
+    void run_kernel(Plan& plan) noexcept;
+    PlannedTrack& further_track(Plan& plan, const AssignedVoice& voice, std::uint32_t read) const noexcept;
+    void route_channels(Plan& plan, const AssignedVoice& voice) noexcept;
+    void spread_swarm(Plan& plan, const AssignedVoice& voice) noexcept;
+
+    const SceneContext& context_;
+    const EmitterPool& pool_;
+    const SoundTable& sounds_;
+    const Listeners& listeners_;
+    const VoiceTable& voices_;
+    const Swarms& swarms_;
+    Columns<float> storage_;
+    std::array<float*, kShares + limits::kListeners> columns_{};
+    bool all_plain_ = true;
+};
+
+}  // namespace earful::detail

@@ -1,0 +1,110 @@
+#include "scene/planning/planner.hpp"
+
+#include <algorithm>
+
+namespace earful::detail {
+namespace {
+
+constexpr float kLoudest = 1e9f;  // keeps the mix finite whatever gains are multiplied together
+/// A voice with any of these is planned the long way.
+constexpr std::uint32_t kFeatureFlags = kNoPosition | kRelative | kSwarmVoice | kMoving | kOnPath | kLayer;
+
+}  // namespace
+
+Planner::Planner(const SceneContext& context, const Clock& clock, const EmitterPool& pool, const SoundTable& sounds,
+                 const GroupTable& groups, const Listeners& listeners, VoiceTable& voices, const Timelines& timelines,
+                 const Routing& routing, const Perception& perception, const Filtering& filtering, Streams& streams,
+                 Panner& panner)
+    : context_(context),
+      clock_(clock),
+      pool_(pool),
+      sounds_(sounds),
+      groups_(groups),
+      listeners_(listeners),
+      voices_(voices),
+      timelines_(timelines),
+      routing_(routing),
+      perception_(perception),
+      filtering_(filtering),
+      streams_(streams),
+      panner_(panner),
+      always_open_(octaves_below_open(context.format.open_cutoff_hz())),
+      described_(context.config.memory, context.config.max_voices) {}
+
+void Planner::plan_features(AssignedVoice& voice, const CompiledSound& sound, const MeasureArgs& args) noexcept {
+    const Row row = voice.row;
+    const bool shifted = sound.doppler > 0 && (listeners_.any_moving() || pool_.has(row, kMoving));
+    const bool needed = shifted || listeners_.count() > 1 || sound.distance_muffling;
+    const Perceived perceived = needed ? perception_.perceive(args, row) : Perceived{};
+    if (shifted) voice.pitch *= perception_.doppler_ratio(row, perceived);
+    voice.muffling = filtering_.muffling(row, perceived.loudest.distance);
+    panner_.add(voice, sound, perceived);
+}
+
+/// What the mixer reads only when it starts the track.
+void Planner::plan_start(AssignedVoice& voice, PlannedTrack& track) noexcept {
+    track.attack = pool_.timeline[voice.row].has_attack;
+    track.source = voice.source;
+    track.cursor = pool_.cursor[voice.row];
+    track.anchor = pool_.anchor[voice.row];
+    voice.under_way = voice.first_plan <= clock_.report().settled_plan && track.anchor < clock_.now();
+    if (voice.source.ring != nullptr) streams_.plan_track(voice.sound, track);
+}
+
+void Planner::write(Plan& plan, double dt) noexcept {
+    const MeasureArgs args = perception_.measure_args(false);
+    const bool lone_still_listener = listeners_.count() == 1 && !listeners_.any_moving();
+    float* const muffling = plan.targets[context_.format.speakers];
+    std::uint32_t tracks = 0;
+    for (AssignedVoice& voice : voices_) {
+        const Row row = voice.row, owner = groups_.owner(row);
+        const CompiledSound& sound = sounds_[voice.sound];
+        voice.first_track = tracks;
+        tracks += voice.tracks;
+        voice.pitch = sound.pitch * pool_.pitch[row];
+        // The emitter's own gain goes apart, as the track's level, so that it can fade to the sample.
+        voice.gain = std::min(pool_.loudness[row] / pool_.peak_gain(owner) * routing_.gain(row), kLoudest);
+        const bool plain =
+            sound.plain && !pool_.has(row, kFeatureFlags) && lone_still_listener && pool_.blocked[row] == 0;
+        if (plain) [[likely]] {
+            voice.muffling = routing_.bus(row).muffling;
+            panner_.add_plain(voice, sound);
+        } else {
+            plan_features(voice, sound, args);
+        }
+        muffling[voice.first_track] = std::max(voice.muffling - always_open_, 0.0f);
+
+        PlannedTrack& track = plan.tracks[voice.first_track];
+        track.serial = voice.serial;
+        track.step = to_step(voice.rate_ratio * voice.pitch);
+        track.level = timelines_.level(owner);
+        track.stop = timelines_.stop_fade(row);
+        track.looping = timelines_.looping(row);
+        if (!plain || !voice.under_way) [[unlikely]]
+            plan_start(voice, track);
+    }
+    plan.number = clock_.plan();
+    plan.glide_blocks = context_.format.pace.glide_blocks(dt);
+    plan.tracks.resize(tracks);
+    panner_.pan(plan);
+    streams_.write(plan.streams);
+}
+
+Voice Planner::describe(const AssignedVoice& voice) const noexcept {
+    return {.emitter = voice.emitter,
+            .sound = sounds_.handle(voice.sound),
+            .gain = voice.gain * timelines_.level_now(voice.row),
+            .pan = panner_.side(voice),
+            .pitch = voice.pitch,
+            .cutoff_hz = filtering_.cutoff_hz(voice.muffling)};
+}
+
+std::span<const Voice> Planner::describe_all() noexcept {
+    described_.clear();
+    for (const AssignedVoice& voice : voices_) {
+        if (voice.row != kNone) described_.push(describe(voice));
+    }
+    return {described_.begin(), described_.size()};
+}
+
+}  // namespace earful::detail
