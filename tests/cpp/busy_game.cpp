@@ -158,11 +158,18 @@ std::span<const Emitter> BusyGame::frame() noexcept {
         } else {
             change_the_world();
         }
+        validate();
     }
     move_swarms();
+    validate();
     scene_.update(below(30) / 1e3);
+    validate();
     ask_questions();
     return std::span(started_).first(started_count_);
+}
+
+void BusyGame::validate() noexcept {
+    if (validating_ && broken_ == nullptr) broken_ = detail::broken_invariant(scene_);
 }
 
 void BusyGame::play() noexcept {
@@ -270,7 +277,9 @@ void BusyGame::feed_streams() noexcept {
 void BusyGame::replace_a_sound() {
     const std::size_t kind = below(kClipSounds);
     scene_.remove_sound(sounds_[kind]);
+    validate();
     sounds_[kind] = scene_.add_sound(definition(kind));
+    validate();
 }
 
 void BusyGame::clear() {

@@ -30,6 +30,10 @@ public:
     /// Removes every sound.
     void clear();
 
+    /// From now on, walks the whole scene after each call, and keeps the first invariant that is broken.
+    void validate_each_call() noexcept { validating_ = true; }
+    [[nodiscard]] const char* broken_invariant() const noexcept { return broken_; }
+
     /// Whether the run so far has filled the voices, had virtual emitters, ends, refusals and occlusion queries.
     [[nodiscard]] bool was_busy() const noexcept;
     [[nodiscard]] std::span<const Emitter> swarms() const noexcept { return swarms_; }
@@ -45,6 +49,7 @@ private:
     void add_blends_and_swarms();
     void set_provider(Provider provider);
 
+    void validate() noexcept;
     void play() noexcept;
     void change_an_emitter() noexcept;
     void change_the_world() noexcept;
@@ -69,6 +74,8 @@ private:
     std::array<Emitter, kCallsAFrame> started_{};
     std::size_t started_count_ = 0;
     std::array<OcclusionQuery, 32> unanswered_{};
+    bool validating_ = false;
+    const char* broken_ = nullptr;
     bool filled_voices_ = false, had_virtual_ = false, had_ends_ = false;
 };
 
