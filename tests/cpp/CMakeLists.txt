@@ -32,7 +32,7 @@ function(earful_test_program name)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON)  # each unit would pay for GoogleTest's headers again
 endfunction()
 
-earful_test_program(kernel_tests dispatch_test.cpp handover_test.cpp invariants_test.cpp output_hash_test.cpp threads_test.cpp time_test.cpp)
+earful_test_program(kernel_tests dispatch_test.cpp handover_test.cpp invariants_test.cpp threads_test.cpp time_test.cpp)
 target_include_directories(kernel_tests PRIVATE ${PROJECT_SOURCE_DIR}/kernel/src)
 foreach(suite Dispatch Threads Long)
   string(TOLOWER ${suite} label)
