@@ -1,5 +1,5 @@
-if(NOT (EARFUL_FILES AND EARFUL_DEVICE AND EARFUL_HEARING))
-  message(FATAL_ERROR "EARFUL_PYTHON needs EARFUL_FILES, EARFUL_DEVICE and EARFUL_HEARING")
+if(NOT (EARFUL_FILES AND EARFUL_DEVICE AND EARFUL_HEARING AND EARFUL_ROOMS))
+  message(FATAL_ERROR "EARFUL_PYTHON needs EARFUL_FILES, EARFUL_DEVICE, EARFUL_HEARING and EARFUL_ROOMS")
 endif()
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
@@ -25,11 +25,12 @@ pybind11_add_module(_earful NO_EXTRAS
   keywords.cpp
   module.cpp
   occlusion.cpp
+  rooms.cpp
   scene.cpp
   sounds.cpp
   sources.cpp
   speakers.cpp)
-target_link_libraries(_earful PRIVATE earful::kernel earful::files earful::device earful::hearing)
+target_link_libraries(_earful PRIVATE earful::kernel earful::files earful::device earful::hearing earful::rooms)
 target_compile_definitions(_earful PRIVATE EARFUL_VERSION="${PROJECT_VERSION}")
 earful_warnings(_earful)
 set(EARFUL_PYTHON_OPTIMISATION -O1 CACHE STRING "Optimisation flag of the Python bindings, but not of the kernel")

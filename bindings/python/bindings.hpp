@@ -28,6 +28,7 @@ void bind_engine(py::module_& module);
 void bind_files(py::module_& module);
 void bind_speakers(py::module_& module);
 void bind_hearing(py::module_& module);
+void bind_rooms(py::module_& module);
 
 // ---- The interpreter
 

@@ -13,6 +13,7 @@ PYBIND11_MODULE(_earful, module) {
     bind_files(module);
     bind_speakers(module);
     bind_hearing(module);
+    bind_rooms(module);
 
     explain_keywords(module);  // after every function is there
 }

@@ -7,7 +7,7 @@ up, and the listener faces -Z. Start from `Engine`; see also `earful.hearing`, `
 import importlib as _importlib
 import typing as _typing
 
-from . import hearing, measure
+from . import hearing, measure, rooms
 from ._earful import (
     Backend,
     Bus,
@@ -100,6 +100,7 @@ __all__ = [
     "load",
     "measure",
     "pan_gains",
+    "rooms",
     "save",
 ]
 

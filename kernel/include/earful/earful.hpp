@@ -34,3 +34,6 @@
 #if __has_include("earful/hearing.hpp")
 #include "earful/hearing.hpp"
 #endif
+#if __has_include("earful/rooms.hpp")
+#include "earful/rooms.hpp"
+#endif
