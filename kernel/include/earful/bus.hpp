@@ -1,10 +1,16 @@
-// Buses change their voices' parameters and carry no audio, so they cost the audio thread nothing.
+// A bus only changes its voices' parameters, which costs the audio thread nothing, until an effect, a send, a meter or
+// a place gives it a buffer.
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "earful/handles.hpp"
+#include "earful/limits.hpp"
 #include "earful/rolloff.hpp"
+#include "earful/space.hpp"
 
 namespace earful {
 
@@ -16,6 +22,20 @@ struct DuckDef {
     double release = 0.6;  ///< Seconds back from it.
 };
 
+/// A copy of a voice or of a bus's output, added to another bus.
+struct Send {
+    Bus bus{};
+    float gain = 1;
+};
+
+/// A bus's output, after its effects and its own gain, since its meters were last read.
+struct BusMeters {
+    std::array<float, limits::kChannels> peak{};  ///< For each channel.
+    std::array<float, limits::kChannels> rms{};
+    std::uint64_t frames = 0;
+    float loudness = -kInfinity;  ///< Of the last 400 ms, in LUFS by ITU-R BS.1770.
+};
+
 /// A bus's own settings, without those of the buses above it.
 struct BusInfo {
     std::string_view name{};  ///< Valid until the next add_bus.
@@ -24,7 +44,11 @@ struct BusInfo {
     bool muted = false;
     bool paused = false;
     float cutoff_hz = kInfinity;
-    float duck_gain = 1;  ///< What ducking does to it now.
+    float duck_gain = 1;    ///< What ducking does to it now.
+    bool buffered = false;  ///< It carries audio.
+    bool metered = false;
+    std::optional<Position> position{};
+    float spread = 0;
 };
 
 }  // namespace earful

@@ -13,9 +13,10 @@ struct Handle {
     friend bool operator==(const Handle&, const Handle&) = default;
 };
 
-using Sound = Handle<struct SoundTag>;      ///< How a clip, a stream or a blend plays.
-using Emitter = Handle<struct EmitterTag>;  ///< One playback of a sound; also a swarm.
-using Bus = Handle<struct BusTag>;          ///< A group of sounds. Where one is optional, null is the master bus.
+using Sound = Handle<struct SoundTag>;        ///< How a clip, a stream or a blend plays.
+using Emitter = Handle<struct EmitterTag>;    ///< One playback of a sound; also a swarm.
+using Bus = Handle<struct BusTag>;            ///< A group of sounds. Where one is optional, null is the master bus.
+using Snapshot = Handle<struct SnapshotTag>;  ///< Settings of buses and effects, faded in as one.
 using Parameter =
     Handle<struct ParameterTag>;  ///< A name that drives blends. It is the same in all of a scene's blends.
 

@@ -6,6 +6,7 @@
 
 #include "base/column.hpp"
 #include "earful/limits.hpp"
+#include "handover/graph.hpp"
 #include "handover/ring.hpp"
 #include "handover/time.hpp"
 #include "handover/triple_buffer.hpp"
@@ -82,6 +83,7 @@ struct Plan {
     /// By track. Neither thread touches the column in a plan that has none.
     Column<float> high_pass_hz;
     bool any_high_pass = false;
+    PlannedGraph graph;
 };
 
 struct TrackCursor {

@@ -14,6 +14,8 @@ public:
 
     /// The writer's. It holds some older value, so fill in all of it.
     T& draft() noexcept { return slots_[draft_]; }
+    /// 0 to 2: for data kept beside the slots, which changes hands with them.
+    [[nodiscard]] unsigned draft_slot() const noexcept { return draft_; }
     void publish() noexcept { draft_ = shared_.exchange(draft_ | kFresh, std::memory_order_acq_rel) & kIndex; }
 
     /// The reader's. Says whether there was a newer value, in which case the one before may no longer be read.

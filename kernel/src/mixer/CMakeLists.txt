@@ -1,5 +1,6 @@
 target_sources(earful_kernel PRIVATE
   block_mixer.cpp
+  bus_graph.cpp
   gather.cpp
   mixer.cpp
   sinc_bank.cpp
@@ -8,4 +9,6 @@ target_sources(earful_kernel PRIVATE
   track_high_pass.cpp
   track_pool.cpp
   track_reader.cpp
+  track_routes.cpp
+  track_sender.cpp
   track_summer.cpp)

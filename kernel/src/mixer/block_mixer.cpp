@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace earful::detail {
 
@@ -22,13 +23,33 @@ void BlockMixer::mix(std::uint64_t now, BusGraph& graph) noexcept {
     glide_columns(0, pool_.live);
     glide_columns(pool_.first_fading, pool_.fading);
 
-    summer_.begin(graph.begin_block());
-    play_range(0, pool_.live);
-    play_range(pool_.first_fading, pool_.first_fading + pool_.fading);
+    graph.begin_block();
+    if (pool_.routes.group(pool_.live, pool_.first_fading, pool_.fading)) {
+        mix_group(graph, nullptr);
+        for (const GraphNode& node : graph.nodes()) mix_group(graph, node.state);
+    } else {
+        summer_.begin(graph.open(nullptr));
+        for (const auto& range : {std::pair{0U, pool_.live}, std::pair{pool_.first_fading, pool_.fading}})
+            play_tracks(range.second, [first = range.first](std::uint32_t i) { return first + i; });
+        finish_destination();
+    }
+    graph.run();
+    pool_.end_block();
+}
+
+/// The tracks that feed a node, or the output for null.
+void BlockMixer::mix_group(BusGraph& graph, BusNode* node) noexcept {
+    const std::span<const std::uint32_t> group = pool_.routes.tracks_of(node);
+    if (group.empty()) return;
+    summer_.begin(graph.open(node));
+    play_tracks(std::uint32_t(group.size()), [group](std::uint32_t i) { return group[i]; });
+    finish_destination();
+}
+
+void BlockMixer::finish_destination() noexcept {
     if (!high_pass_.empty()) flush_high_pass();
     flush_filter();
     summer_.finish();
-    pool_.end_block();
 }
 
 void BlockMixer::glide_columns(std::uint32_t first, std::uint32_t count) noexcept {
@@ -41,13 +62,15 @@ void BlockMixer::glide_columns(std::uint32_t first, std::uint32_t count) noexcep
 }
 
 /// Most tracks, in most blocks, are steady and far from their clip's ends. Those are dealt with here.
-void BlockMixer::play_range(std::uint32_t first, std::uint32_t end) noexcept {
+template <class Index>
+void BlockMixer::play_tracks(std::uint32_t count, Index index_of) noexcept {
     Track* const tracks = pool_.tracks.data();
     const TrackFilter::Selection is_filtered = filter_.selection();
     MixInput* in_place = summer_.in_place_end();
-    for (std::uint32_t index = first; index < end; ++index) {
+    for (std::uint32_t i = 0; i < count; ++i) {
+        const std::uint32_t index = index_of(i);
         Track& track = tracks[index];
-        const Track& next = tracks[index + 1 < end ? index + 1 : 0];
+        const Track& next = tracks[index_of(i + 1 < count ? i + 1 : 0)];
         const bool filtered = is_filtered(index);
         const TrackReader::Span span = reader_.span_of(track);
         if (!span.direct || filtered != track.filtering) [[unlikely]] {

@@ -21,7 +21,10 @@ public:
 
 private:
     void glide_columns(std::uint32_t first, std::uint32_t count) noexcept;
-    void play_range(std::uint32_t first, std::uint32_t end) noexcept;
+    void mix_group(BusGraph& graph, BusNode* node) noexcept;
+    template <class Index>
+    void play_tracks(std::uint32_t count, Index index_of) noexcept;
+    void finish_destination() noexcept;
     void play(std::uint32_t index, const Track& next, bool filtered) noexcept;
     void play_high_passed(std::uint32_t index, const Track& next, bool filtered) noexcept;
     void flush_high_pass() noexcept;

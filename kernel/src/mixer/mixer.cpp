@@ -19,7 +19,7 @@ MixerState::MixerState(const EngineConfig& config, const Format& format, const K
       handover_(handover),
       pool_(config.memory, format),
       block_mixer_(config.memory, format, kernels, config.resampler, speakers, pool_),
-      graph_(config.memory, format),
+      graph_(config.memory, format, kernels, speakers),
       clock_(format.start_frame),
       delivered_(pace_.block_frames) {
     if (config.output_limiter) {
@@ -36,6 +36,7 @@ void MixerState::adopt_newest_plan() noexcept {
     assert(plan.number > settled_plan_ && plan.glide_blocks >= pace_.fade_blocks());
     adoptions_.add(plan.number, clock_);
     pool_.adopt(plan, adoptions_, clock_);
+    graph_.adopt(plan);
     glide_blocks_left_ = float(plan.glide_blocks);
 }
 
@@ -58,9 +59,9 @@ void MixerState::mix_block(bool offline) noexcept {
     if (pool_.fading == 0) settled_plan_ = plan.number;
 }
 
-void MixerState::interleave(std::uint32_t first, std::uint32_t frames, float* out) const noexcept {
+void MixerState::interleave(const Columns<float>& block, std::uint32_t frames, float* out) const noexcept {
+    const std::uint32_t first = delivered_;
     assert(first + frames <= pace_.block_frames);
-    const Columns<float>& block = graph_.output();
     if (channels_ == 2) {
         const float* const left = block[0] + first;
         const float* const right = block[1] + first;
@@ -85,7 +86,7 @@ void MixerState::report() noexcept {
     handover_.reports.publish();
 }
 
-void MixerState::render(std::span<float> interleaved, bool offline) noexcept {
+void MixerState::render(std::span<float> interleaved, bool offline, std::span<const Tap> taps) noexcept {
     const DenormalGuard guard;
     const auto began = std::chrono::steady_clock::now();
     const std::uint64_t clock_before = clock_;
@@ -96,7 +97,8 @@ void MixerState::render(std::span<float> interleaved, bool offline) noexcept {
             delivered_ = 0;
         }
         const auto frames = std::uint32_t(std::min<std::size_t>(left, pace_.block_frames - delivered_));
-        interleave(delivered_, frames, out);
+        interleave(graph_.output(), frames, out);
+        for (const Tap& tap : taps) interleave(tap.node->rows, frames, tap.interleaved + (out - interleaved.data()));
         delivered_ += frames;
         left -= frames;
         out += std::size_t{frames} * channels_;

@@ -20,8 +20,16 @@ public:
     MixerState(const EngineConfig& config, const Format& format, const Kernels& kernels, const SpeakerMap& speakers,
                Handover& handover);
 
+    /// Takes a copy of a node's output, as long as the mix.
+    struct Tap {
+        const BusNode* node;
+        float* interleaved;
+    };
+
     /// Offline, it may wait for a stream's producer.
-    void render(std::span<float> interleaved, bool offline) noexcept;
+    void render(std::span<float> interleaved, bool offline, std::span<const Tap> taps = {}) noexcept;
+    /// The frame of the clock that the next render begins with.
+    [[nodiscard]] std::uint64_t next_frame() const noexcept { return clock_ - (pace_.block_frames - delivered_); }
     [[nodiscard]] std::uint32_t latency_frames() const noexcept { return limiter_ ? limiter_->latency() : 0; }
 
     Metering metering;
@@ -30,7 +38,7 @@ public:
 private:
     void adopt_newest_plan() noexcept;
     void mix_block(bool offline) noexcept;
-    void interleave(std::uint32_t first, std::uint32_t frames, float* out) const noexcept;
+    void interleave(const Columns<float>& block, std::uint32_t frames, float* out) const noexcept;
     void report() noexcept;
 
     const Pace pace_;

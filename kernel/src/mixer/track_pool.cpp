@@ -47,6 +47,7 @@ TrackPool::TrackPool(std::pmr::memory_resource* memory, const Format& format)
 
 void TrackPool::move(std::uint32_t from, std::uint32_t to) noexcept {
     tracks[to] = tracks[from];
+    if (routes.active()) routes.move(from, to);
     for (std::uint32_t column = 0; column < columns; ++column) before(column)[to] = before(column)[from];
 }
 
@@ -55,6 +56,7 @@ void TrackPool::drop(std::uint32_t index, std::uint64_t now) noexcept {
     assert(fading < first_fading);
     const std::uint32_t to = first_fading + fading++;
     move(index, to);
+    if (routes.active()) routes.fade_out(to);
     for (std::uint32_t column = 0; column < cutoff_column; ++column) target(column)[to] = 0;
     target(cutoff_column)[to] = before(cutoff_column)[to];
     blocks_left()[to] = float(fade_blocks_);
@@ -80,11 +82,19 @@ void TrackPool::begin(std::uint32_t index, const Plan& plan, const Adoptions& ad
         if (!planned.looping && track.cursor >= planned.source.extent.end()) track.cursor += kMaxReach * 2 * kOneFrame;
     }
     track.planned.attack = attack;
+    if (routes.active()) routes.begin(index, attack);
     for (std::uint32_t column = 0; column < cutoff_column; ++column)
         before(column)[index] = attack ? plan.targets[column][index] : 0;
     before(cutoff_column)[index] = plan.targets[cutoff_column][index];
     track.filtering = attack && before(cutoff_column)[index] > 0;  // from rest, as if the filter had always been there
     blocks_left()[index] = float(fade_blocks_);
+}
+
+/// A copy of the track has been dropped on its old route. It rises on the new one as fast, which adds up to no change.
+void TrackPool::reroute(std::uint32_t index) noexcept {
+    for (std::uint32_t column = 0; column < cutoff_column; ++column) before(column)[index] = 0;
+    blocks_left()[index] = float(fade_blocks_);
+    routes.begin(index, false);
 }
 
 void TrackPool::adopt_high_passes(const Plan& plan, std::uint64_t now) noexcept {
@@ -110,6 +120,7 @@ void TrackPool::adopt(const Plan& plan, const Adoptions& adoptions, std::uint64_
     assert(std::is_sorted(plan.tracks.begin(), plan.tracks.end(),
                           [](const PlannedTrack& a, const PlannedTrack& b) { return a.serial < b.serial; }));
     std::fill_n(blocks_left(), count, float(plan.glide_blocks));
+    routes.begin_plan(plan.graph, live);
     std::uint32_t kept = 0;
     for (std::uint32_t index = 0; index < live; ++index) {
         if (kept == count || plan.tracks[kept].serial != tracks[index].planned.serial) {
@@ -119,8 +130,11 @@ void TrackPool::adopt(const Plan& plan, const Adoptions& adoptions, std::uint64_
         if (tracks[index].start >= now) {
             begin(kept, plan, adoptions, now);  // still waiting, so it has nothing to glide from
         } else {
+            const bool rerouted = routes.active() && routes.must_crossfade(index, kept);
+            if (rerouted) drop(index, now);
             if (kept != index) move(index, kept);
             carry_on(tracks[kept], plan.tracks[kept], adoptions, now);
+            if (routes.active()) rerouted ? reroute(kept) : routes.carry_on(kept);
         }
         ++kept;
     }

@@ -3,6 +3,7 @@
 
 #include "base/column.hpp"
 #include "handover/plan.hpp"
+#include "mixer/track_routes.hpp"
 
 namespace earful::detail {
 
@@ -60,11 +61,13 @@ public:
     std::uint32_t live = 0, fading = 0;
     bool feeds_lfe = false;
     Column<Track> tracks;
+    TrackRoutes routes;
 
 private:
     void move(std::uint32_t from, std::uint32_t to) noexcept;
     void drop(std::uint32_t index, std::uint64_t now) noexcept;
     void begin(std::uint32_t index, const Plan& plan, const Adoptions& adoptions, std::uint64_t now) noexcept;
+    void reroute(std::uint32_t index) noexcept;
     void adopt_high_passes(const Plan& plan, std::uint64_t now) noexcept;
 
     Columns<float> values_;

@@ -9,7 +9,8 @@ TrackSummer::TrackSummer(std::pmr::memory_resource* memory, const Format& format
       pool_(pool),
       rows_(memory, kRows, format.pace.block_frames),
       in_place_(memory, std::size_t{2} * format.max_tracks()),
-      in_rows_(memory, kRows) {
+      in_rows_(memory, kRows),
+      sender_(format.pace, kernels, speakers, pool) {
     assert(speakers.channels <= kMixWidth);
     args_.frames = format.pace.block_frames;
 }
@@ -31,6 +32,7 @@ void TrackSummer::finish() noexcept {
 
 void TrackSummer::sum(std::span<const MixInput> inputs) noexcept {
     kernels_.mix(args_, inputs.data(), std::uint32_t(inputs.size()));
+    if (pool_.routes.any_sends()) sender_.send(inputs);
 }
 
 void TrackSummer::flush(List<MixInput>& inputs) noexcept {

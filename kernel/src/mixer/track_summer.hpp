@@ -7,6 +7,7 @@
 #include "assets/speaker_map.hpp"
 #include "mixer/bus_graph.hpp"
 #include "mixer/track_pool.hpp"
+#include "mixer/track_sender.hpp"
 #include "simd/kernels.hpp"
 
 namespace earful::detail {
@@ -50,6 +51,7 @@ private:
     Columns<float> rows_;
     List<MixInput> in_place_, in_rows_;
     MixArgs args_{};
+    TrackSender sender_;
 };
 
 }  // namespace earful::detail
