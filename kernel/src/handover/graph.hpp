@@ -70,7 +70,7 @@ struct GraphNode {
 };
 
 /// How much of a node's output stays on its channels, and how much is heard from one point.
-struct Placement {
+struct BusPlacement {
     float wide = 1, point = 0;
     std::array<float, kMixWidth> speakers{};  // the point's pan, times `point`
     std::array<float, 3> direction{};         // to it: right, up and ahead of the listener
@@ -79,7 +79,7 @@ struct Placement {
 struct NodeControls {
     float fader = 1;
     float sent_octaves = 0;  // by which the cutoff of what is sent to it is below open
-    Placement placement;
+    BusPlacement placement;
 };
 
 /// A node comes after all that feed it or that its effects listen to. A link or an effect that the game has taken away

@@ -157,7 +157,7 @@ void BusGraph::apply_fader(BusNode& node, float gain) noexcept {
     }
 }
 
-void BusGraph::feed_links(const GraphNode& node, const Placement& placement) noexcept {
+void BusGraph::feed_links(const GraphNode& node, const BusPlacement& placement) noexcept {
     BusNode& state = *node.state;
     const bool placed = prepare_point(state, placement);
     for (std::uint32_t index = node.first_link; index < node.first_link + node.link_count; ++index) {
@@ -183,7 +183,7 @@ void BusGraph::feed_links(const GraphNode& node, const Placement& placement) noe
 
 /// Whether any of the node is heard from a point, in which case `point_` has its downmix. Channels that are alike sum
 /// to more power than a reverb's, which are not, so the sum is scaled to the power that the channels have had lately.
-bool BusGraph::prepare_point(BusNode& node, const Placement& placement) noexcept {
+bool BusGraph::prepare_point(BusNode& node, const BusPlacement& placement) noexcept {
     BusNode::Placing& placing = node.placing;
     const std::uint32_t count = speakers_.ring.count;
     const bool was_placed = node.was_sounding && !placing.wide.stays_at(1);

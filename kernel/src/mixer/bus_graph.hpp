@@ -41,8 +41,8 @@ private:
     void filter_sends(BusNode& node) noexcept;
     void run_effects(const GraphNode& node) noexcept;
     void apply_fader(BusNode& node, float gain) noexcept;
-    void feed_links(const GraphNode& node, const Placement& placement) noexcept;
-    bool prepare_point(BusNode& node, const Placement& placement) noexcept;
+    void feed_links(const GraphNode& node, const BusPlacement& placement) noexcept;
+    bool prepare_point(BusNode& node, const BusPlacement& placement) noexcept;
     void place(const BusNode& node, const Glide& gain, const Destination& destination) noexcept;
     void follow(Glide& value, float target, const BusNode& node) const noexcept;
 
