@@ -52,7 +52,7 @@ void bind_bus(py::module_& module) {
     type.def_property("gain", bus_field(&BusInfo::gain), forward_to<Bus, float>(&Scene::set_gain), "Linear.");
     type.def_property("muted", bus_field(&BusInfo::muted), forward_to(&Scene::set_muted),
                       "A muted bus's emitters give up their voices and keep time.");
-    type.def_property("cutoff_hz", bus_field(&BusInfo::cutoff_hz), forward_to(&Scene::set_cutoff_hz),
+    type.def_property("cutoff_hz", bus_field(&BusInfo::cutoff_hz), forward_to<Bus, float>(&Scene::set_cutoff_hz),
                       "A low-pass, from 10 Hz up. 20 kHz or more is no filter.");
     type.def_property_readonly("paused", bus_field(&BusInfo::paused), "Whether this bus itself is paused.");
     type.def_property_readonly("duck_gain", bus_field(&BusInfo::duck_gain), "What ducking does to it now; linear.");
@@ -106,7 +106,7 @@ void bind_emitter_settings(py::class_<PyEmitter>& type) {
         "Where its sound's cone points. None turns the cone off.");
     type.def_property("gain", setting(&EmitterSettings::gain), forward_to<Emitter, float>(&Scene::set_gain),
                       "Linear. During a fade it reads as the target, and setting it cancels the fade.");
-    type.def_property("pitch", setting(&EmitterSettings::pitch), forward_to(&Scene::set_pitch),
+    type.def_property("pitch", setting(&EmitterSettings::pitch), forward_to<Emitter, float>(&Scene::set_pitch),
                       "Speed of playback, 1/16 to 16.");
     type.def_property("blocked", setting(&EmitterSettings::blocked), forward_to(&Scene::set_blocked),
                       "The occlusion that it seeks, 0 (clear) to 1. `info().blocked` is the smoothed value.");
@@ -161,7 +161,7 @@ nothing, methods return False, and its gain reads 0. Dropping it does not stop t
         [](const PyEmitter& self, double fade, std::optional<std::int64_t> at_frame) {
             StopDef def{.fade = fade};
             if (at_frame) def.at_frame = to_uint64(*at_frame, "at_frame");
-            return forward_to(&Scene::stop)(self, def);
+            return forward_to<Emitter, const StopDef&>(&Scene::stop)(self, def);
         },
         "fade"_a = 0, py::kw_only(), "at_frame"_a = py::none(),
         "Fades out over `fade` seconds, from `at_frame` of `Scene.clock` or from now. A plain stop does not click.");
@@ -174,8 +174,10 @@ nothing, methods return False, and its gain reads 0. Dropping it does not stop t
         },
         "frames"_a, "Jumps to a frame of its clip. Past the end, a one-shot ends and a loop wraps.");
     type.def("leave_loop", forward_to(&Scene::leave_loop), "Finishes this pass of the loop, plays the tail, and ends.");
-    type.def("fade_to", forward_to(&Scene::fade_to), "gain"_a, "seconds"_a,
-             "Moves its linear gain in a straight line, exact to the sample.");
+    type.def("fade_to",
+             forward_to<Emitter, float, double>(
+                 static_cast<bool (Scene::*)(Emitter, float, double) noexcept>(&Scene::fade_to)),
+             "gain"_a, "seconds"_a, "Moves its linear gain in a straight line, exact to the sample.");
     type.def(
         "set_parameter",
         [](const PyEmitter& self, const std::string& name, float value) {

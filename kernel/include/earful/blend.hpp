@@ -7,6 +7,7 @@
 
 #include "earful/curve.hpp"
 #include "earful/handles.hpp"
+#include "earful/sound.hpp"
 
 namespace earful {
 
@@ -17,7 +18,7 @@ struct Crossfade {
 
 /// Four parameters are built in and set by the scene: "distance", "speed", "blocked" and a swarm's "intensity".
 struct Layer {
-    Sound sound{};            ///< Made of clips. All its settings apply but `cooldown` and `when_virtual`.
+    Sound sound{};            ///< Made of clips. Its `cooldown`, `max_wait` and `when_virtual` do not apply.
     std::string parameter{};  ///< What the curves and fades are drawn over; may be empty if there are none.
     std::optional<Curve> gain{};
     std::optional<Curve> pitch{};
@@ -33,6 +34,15 @@ struct BlendDef {
     std::vector<Layer> layers{};  ///< 1 to 16.
     /// How long a parameter that the game sets takes to cross the whole range that its layers span.
     double seek_seconds = 0;
+
+    // As in SoundDef. They count whole playbacks, so a limit takes all of a blend's layers or none.
+    std::string name{};
+    std::optional<std::uint32_t> max_instances{};
+    Steal steal = Steal::quietest;
+    double cooldown = 0;
+    WhenVirtual when_virtual = WhenVirtual::keep_time;  ///< A blend is virtual when no layer has a voice.
+    float cooldown_radius = kInfinity;
+    double max_wait = kInfinity;
 };
 
 }  // namespace earful

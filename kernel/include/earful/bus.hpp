@@ -17,15 +17,16 @@ namespace earful {
 /// Turns a bus down while another, or any bus below that one, has a voice.
 struct DuckDef {
     Bus by{};
-    float depth_db = -12;  ///< -120 to 0.
-    double attack = 0.08;  ///< Seconds to full depth, evenly in decibels.
-    double release = 0.6;  ///< Seconds back from it.
+    float depth_db = -12;      ///< -120 to 0.
+    double attack = 0.08;      ///< Seconds to full depth, evenly in decibels.
+    double release = 0.6;      ///< Seconds back from it.
+    float threshold_db = -60;  ///< A voice whose gain is lower does not duck.
 };
 
 /// A copy of a voice or of a bus's output, added to another bus.
 struct Send {
     Bus bus{};
-    float gain = 1;
+    float gain = 1;  ///< During a fade, its target.
 };
 
 /// A bus's output, after its effects and its own gain, since its meters were last read.
@@ -38,7 +39,7 @@ struct BusMeters {
 
 /// A bus's own settings, without those of the buses above it.
 struct BusInfo {
-    std::string_view name{};  ///< Valid until the next add_bus.
+    std::string_view name{};  ///< Valid until the next add_bus or remove_bus.
     Bus parent{};             ///< Null for the master bus.
     float gain = 1;
     bool muted = false;
@@ -49,6 +50,7 @@ struct BusInfo {
     bool metered = false;
     std::optional<Position> position{};
     float spread = 0;
+    float pitch = 1;
 };
 
 }  // namespace earful

@@ -42,6 +42,9 @@ struct EngineConfig {
     std::pmr::memory_resource* memory = nullptr;
     /// The output limiter also holds the peaks between samples, for 40 more frames of latency.
     bool true_peak = false;
+    /// Emitters that at one time have their own bus, pan, spread, distance scale, filters or trim, or two fades in a
+    /// row. No more than `max_emitters` are set aside.
+    std::uint32_t max_overrides = 16'384;
 };
 
 /// A scene and its mixer. Stop rendering before destroying it.

@@ -15,6 +15,10 @@ inline constexpr std::uint32_t kBusEffects = 8;    // on one bus
 inline constexpr std::uint32_t kBusSends = 8;      // from one bus
 inline constexpr std::uint32_t kVoiceSends = 4;    // of a sound and its emitter together
 inline constexpr std::uint32_t kSnapshots = 1'024;
+inline constexpr std::uint32_t kDucks = 262'144;
+inline constexpr std::uint32_t kParameterNames = 1'048'576;  // in a scene, over its whole life
+inline constexpr std::uint32_t kNameBytes = 1'024;           // of a sound or a blend
+inline constexpr std::uint32_t kCooldownStarts = 4'096;      // remembered at once, besides each sound's latest
 inline constexpr std::uint32_t kStreams = 4'096;
 inline constexpr std::uint32_t kBlends = 65'535;  // blends and swarms playing at once
 inline constexpr std::uint32_t kListeners = 8;
@@ -40,6 +44,8 @@ inline constexpr int kMinPriority = -32'768;
 inline constexpr int kMaxPriority = 32'767;
 inline constexpr float kMinCutoffHz = 10;
 inline constexpr float kOpenCutoffHz = 20'000;  // from here up the low-pass is out of the path
+inline constexpr float kMinDistanceScale = 1e-3f;
+inline constexpr float kMaxDistanceScale = 1e3f;
 inline constexpr double kFadeSeconds = 3'600;
 
 // These keep every product and sum finite in float.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "earful/backend.hpp"
 #include "earful/blend.hpp"
@@ -38,10 +39,17 @@ public:
     Sound add_sound(const SoundDef& def);
     /// Plays like any sound. A playback takes one emitter from the pool, and one more for each layer.
     Sound add_blend(const BlendDef& def);
+    /// Replaces a sound's definition while its emitters play on, with no click. With other clips each goes on from the
+    /// same time. A bad value changes nothing. It refuses a blend, and a change to or from a stream.
+    void update_sound(Sound sound, const SoundDef& def);
+    /// What to edit and pass to `update_sound`. None for a blend or a stale handle.
+    [[nodiscard]] std::optional<SoundDef> definition(Sound sound) const;
+    /// Makes room for this many sounds and blends in all, so that adding them never copies the emitter pool.
+    void reserve_sounds(std::size_t count);
     /// Stops the sound's emitters. False if it was already removed.
     bool remove_sound(Sound sound);
     /// Lets go of the clips and streams of removed sounds once the mixer has finished with them, which takes an update
-    /// and some 10 ms of rendering. Returns how many sounds still wait. The three calls above do this
+    /// and some 10 ms of rendering. Returns how many sounds still wait. Adding, updating and removing do this
     /// too; `update` does not, because it never frees.
     std::size_t release_removed();
 
@@ -50,8 +58,20 @@ public:
 
     /// Names are unique.
     Bus add_bus(std::string_view name, Bus parent = {});
+    /// Removes the buses below it too, with their ducks, and ends their emitters. Their sounds go to its parent. False
+    /// if it was already removed; the master is refused.
+    bool remove_bus(Bus bus);
     /// A second call for the same two buses replaces the first.
     void duck(Bus target, const DuckDef& def);
+
+    /// By name. These throw std::out_of_range, with the nearest names.
+    [[nodiscard]] Sound sound(std::string_view name) const;
+    [[nodiscard]] Bus bus(std::string_view name) const;
+    /// With the blends.
+    [[nodiscard]] std::vector<Sound> sounds() const;
+    /// The master first, and a parent before its children.
+    [[nodiscard]] std::vector<Bus> buses() const;
+    [[nodiscard]] std::vector<Emitter> emitters(const EmitterFilter& filter = {}) const;
 
     /// Starts a sound or a blend as a swarm, which always loops and is silent until it has points. Null if a pool is
     /// full.
@@ -70,10 +90,12 @@ public:
     /// The last listener cannot leave.
     bool remove_listener(std::uint32_t index) noexcept;
 
-    /// Null if the pool is full, the sound is cooling down or a value is bad.
+    /// Null, and refused, if a pool is full, the sound is removed or cooling down, or a value is bad.
     Emitter play(Sound sound, const PlayDef& def = {}) noexcept;
     /// The next update reports the end, and frees the emitter's place in the pool.
     bool stop(Emitter emitter, const StopDef& def = {}) noexcept;
+    /// Calls off a stop that is scheduled or still fading, and rises again over `fade` seconds.
+    bool cancel_stop(Emitter emitter, double fade = 0) noexcept;
     /// Its time stands still, so a start or a stop that was scheduled is put off by as long. Likewise for a bus.
     bool pause(Emitter emitter) noexcept;
     bool resume(Emitter emitter) noexcept;
@@ -83,6 +105,7 @@ public:
     bool leave_loop(Emitter emitter) noexcept;
     /// Moves the emitter's gain in a straight line, exact to the sample.
     bool fade_to(Emitter emitter, float gain, double seconds) noexcept;
+    bool fade_to(Emitter emitter, float gain, double seconds, const FadeDef& def) noexcept;
 
     /// An emitter that had no position becomes spatial.
     bool set_position(Emitter emitter, const Position& position) noexcept;
@@ -101,6 +124,20 @@ public:
     bool set_blocked(Emitter emitter, float blocked) noexcept;
     bool set_path(Emitter emitter, const std::optional<SoundPath>& path) noexcept;
     bool set_parameter(Emitter emitter, Parameter parameter, float value) noexcept;
+    /// Whether its position, velocity and direction are in the listener's frame. A swarm refuses.
+    bool set_relative(Emitter emitter, bool relative) noexcept;
+    bool set_user_data(Emitter emitter, std::uint64_t user_data) noexcept;
+
+    /// These are as in PlayDef, and are refused when all of `max_overrides` are taken.
+    bool set_bus(Emitter emitter, Bus bus) noexcept;
+    bool set_pan(Emitter emitter, std::optional<float> pan) noexcept;
+    bool set_spread(Emitter emitter, std::optional<float> spread) noexcept;
+    /// A swarm refuses.
+    bool set_distance_scale(Emitter emitter, float distance_scale) noexcept;
+    bool set_cutoff_hz(Emitter emitter, float cutoff_hz) noexcept;
+    bool set_high_pass_hz(Emitter emitter, float high_pass_hz) noexcept;
+    /// A second gain, which never cancels a fade.
+    bool set_trim(Emitter emitter, float trim) noexcept;
 
     /// Replaces a swarm's points, at origin + position, with copies that last until the next call. No weights means 1
     /// each. More than `max_points` are refused.
@@ -110,7 +147,14 @@ public:
                     const Position& origin = {}) noexcept;
     bool set_points(Emitter swarm, const SwarmGrid& grid) noexcept;
 
+    /// Cancels a `fade_to`.
     bool set_gain(Bus bus, float gain) noexcept;
+    /// In a straight line, by the updates' `dt`.
+    bool fade_to(Bus bus, float gain, double seconds) noexcept;
+    /// Multiplies the speed of all that plays on it and below it. The product over the buses is kept from 1/16 to 16.
+    bool set_pitch(Bus bus, float pitch) noexcept;
+    /// Stops the emitters that `emitters` lists for it.
+    bool stop(Bus bus, double fade = 0) noexcept;
     /// A muted bus's emitters give up their voices and keep time.
     bool set_muted(Bus bus, bool muted) noexcept;
     /// From 10 Hz up; 20 kHz or more, infinity included, is no filter.
@@ -118,12 +162,19 @@ public:
     bool pause(Bus bus) noexcept;
     bool resume(Bus bus) noexcept;
 
+    /// For Doppler, in the scene's units a second; 343.3 at first.
+    bool set_speed_of_sound(float speed) noexcept;
+
     // ---- Questions. Spans are valid until the next update.
 
     /// Frames mixed so far, as last reported: a whole number of blocks, and the first frame that can still be changed.
     [[nodiscard]] std::uint64_t clock() const noexcept;
     /// Those that ended in the last update. Every emitter is listed exactly once.
     [[nodiscard]] std::span<const Emitter> ended() const noexcept;
+    /// The same, with why each ended and its user data.
+    [[nodiscard]] EndingList endings() const noexcept;
+    /// Fills `out` as far as it goes, and returns how many there are.
+    std::size_t emitters(std::span<Emitter> out, const EmitterFilter& filter) const noexcept;
     [[nodiscard]] std::span<const Voice> voices() const noexcept;
     /// What the backend could not start in the last update.
     [[nodiscard]] std::span<const BackendFailure> backend_failures() const noexcept;
@@ -131,6 +182,12 @@ public:
     [[nodiscard]] Refusal last_refusal() const noexcept;
 
     [[nodiscard]] bool contains(Sound sound) const noexcept;
+    /// Empty if it has none. Valid until the sound is updated or removed.
+    [[nodiscard]] std::string_view name(Sound sound) const noexcept;
+    /// Null if there is none of that name.
+    [[nodiscard]] Sound find_sound(std::string_view name) const noexcept;
+    [[nodiscard]] Bus find_bus(std::string_view name) const noexcept;
+    [[nodiscard]] float speed_of_sound() const noexcept;
     [[nodiscard]] EmitterInfo info(Emitter emitter) const noexcept;
     [[nodiscard]] std::optional<EmitterSettings> settings(Emitter emitter) const noexcept;
     [[nodiscard]] std::optional<SwarmInfo> swarm_info(Emitter swarm) const noexcept;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "earful/clip.hpp"
@@ -58,6 +59,14 @@ struct SoundDef {
     double cooldown = 0;                  ///< Seconds of audio time after a start in which another is refused.
     float pitch_variation_semitones = 0;  ///< Each play draws evenly from plus or minus this; up to 24.
     float gain_variation_db = 0;          ///< Likewise; up to 40.
+
+    std::string name{};  ///< For Scene::sound; unique among the scene's sounds and blends. Empty is none.
+    /// Inside it the pan narrows to the centre. None is the rolloff's `min_distance`.
+    std::optional<float> pan_radius{};
+    float cooldown_radius = kInfinity;  ///< A start holds up only others within this distance of it.
+    /// A one-shot ends as `expired` if, by the updates' `dt`, it is this many seconds late in beginning.
+    double max_wait = kInfinity;
+    float high_pass_hz = 0;  ///< Two-pole; 0 is none.
 };
 
 struct ParameterValue {
@@ -79,11 +88,31 @@ struct PlayDef {
     std::span<const ParameterValue> parameters{};  ///< For a blend; those left out start at 0.
     /// Position, velocity and direction are in the listener's frame (+X right, -Z ahead), and move with it.
     bool relative = false;
+
+    /// Seconds after the moment at which it would have started. Unlike `at_frame`, it cannot be late.
+    double delay = 0;
+    FadeShape fade_shape = FadeShape::linear;  ///< Of `fade_in`.
+    std::uint64_t user_data = 0;               ///< The game's own; it comes back in Scene::endings.
+
+    // Each of these takes one of the engine's `max_overrides`, unless all are left as they are.
+    Bus bus{};                      ///< Null is the sound's.
+    std::optional<float> pan{};     ///< -1 (left) to 1, with no position. For a clip of several channels, a balance.
+    std::optional<float> spread{};  ///< None is the sound's.
+    float distance_scale = 1;       ///< Stretches the sound's distances: with 2 it carries twice as far.
+    float cutoff_hz = kInfinity;    ///< A low-pass. The lowest cutoff on a voice counts.
+    float high_pass_hz = 0;         ///< The higher of this and the sound's counts.
 };
 
 struct StopDef {
     double fade = 0;  ///< Seconds. With 0 and no `at_frame`, a 5 ms fade avoids the click.
     /// The frame of Scene::clock on which the fade begins; with no fade, the first silent frame.
+    std::optional<std::uint64_t> at_frame{};
+    FadeShape shape = FadeShape::linear;
+};
+
+struct FadeDef {
+    FadeShape shape = FadeShape::linear;
+    /// The frame of Scene::clock on which it begins. A fade that comes before it goes on until then.
     std::optional<std::uint64_t> at_frame{};
 };
 
