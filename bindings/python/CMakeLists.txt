@@ -17,6 +17,7 @@ pybind11_add_module(_earful NO_EXTRAS
   backends.cpp
   convert.cpp
   definitions.cpp
+  effects.cpp
   engine.cpp
   files.cpp
   handles.cpp

@@ -9,7 +9,9 @@ PYBIND11_MODULE(_earful, module) {
     bind_definitions(module);
     bind_sources(module);
     bind_backends(module);
+    bind_effect(module);
     bind_engine(module);
+    bind_effects(module);
     bind_files(module);
     bind_speakers(module);
     bind_hearing(module);

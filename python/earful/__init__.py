@@ -1,13 +1,14 @@
 """A SIMD mixing kernel for positional game audio.
 
 Metres, seconds, degrees and linear gain, unless a name ends in `_db`, `_hz` or `_frames`. Space is right-handed with +Y
-up, and the listener faces -Z. Start from `Engine`; see also `earful.hearing`, `earful.measure` and `earful.plot`.
+up, and the listener faces -Z. Start from `Engine`; see also `earful.effects`,
+`earful.hearing`, `earful.measure` and `earful.plot`.
 """
 
 import importlib as _importlib
 import typing as _typing
 
-from . import hearing, measure, rooms
+from . import effects, hearing, measure, rooms
 from ._earful import (
     Backend,
     Bus,
@@ -95,6 +96,7 @@ __all__ = [
     "__version__",
     "available_isas",
     "devices",
+    "effects",
     "hearing",
     "listen",
     "load",

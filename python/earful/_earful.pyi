@@ -29,6 +29,7 @@ _Point: TypeAlias = Sequence[float] | NDArray[Any]
 _Isa: TypeAlias = Literal["scalar", "sse2", "avx2", "neon"]
 _Layout: TypeAlias = Literal["mono", "stereo", "quad", "5.1", "7.1"]
 _Resampler: TypeAlias = Literal["linear", "cubic", "sinc"]
+_BandKind: TypeAlias = Literal["peak", "low_shelf", "high_shelf", "low_pass", "high_pass"]
 _Progress: TypeAlias = bool | Callable[[float], object]
 
 @type_check_only
@@ -305,6 +306,114 @@ class Scene(_Native):
     def stats(self) -> Stats: ...
     def last_refusal(self) -> Refusal: ...
 
+class Effect(_Native):
+    bypass: bool
+    @property
+    def name(self) -> str: ...
+    @property
+    def parameters(self) -> dict[str, tuple[float, float]]: ...
+    @property
+    def faults(self) -> int: ...
+    def reset(self) -> None: ...
+
+class Reverb(Effect):
+    decay: float
+    low_ratio: float
+    high_ratio: float
+    pre_delay: float
+    size: float
+    wet: float
+    dry: float
+    early: float
+    def __init__(
+        self,
+        decay: float = 1.8,
+        low_ratio: float = 1,
+        high_ratio: float = 0.5,
+        pre_delay: float = 0.02,
+        size: float = 1,
+        wet: float = 1,
+        dry: float = 0,
+        early: float = 1,
+    ) -> None: ...
+    def copy(self) -> Reverb: ...
+    @staticmethod
+    def preset(name: str) -> Reverb: ...
+    @staticmethod
+    def presets() -> list[str]: ...
+
+class Band(_Native):
+    hz: float
+    gain_db: float
+    q: float
+    def __init__(self, kind: _BandKind, hz: float = 1000, gain_db: float = 0, q: float | None = None) -> None: ...
+    @property
+    def kind(self) -> _BandKind: ...
+
+class Equalizer(Effect):
+    def __init__(self, bands: Sequence[Band]) -> None: ...
+    def copy(self) -> Equalizer: ...
+    @property
+    def bands(self) -> tuple[Band, ...]: ...
+
+class Compressor(Effect):
+    threshold_db: float
+    ratio: float
+    attack: float
+    release: float
+    knee_db: float
+    makeup_db: float
+    def __init__(
+        self,
+        threshold_db: float = -20,
+        ratio: float = 4,
+        attack: float = 0.005,
+        release: float = 0.1,
+        knee_db: float = 0,
+        makeup_db: float = 0,
+        sidechain: Bus | None = None,
+    ) -> None: ...
+    def copy(self) -> Compressor: ...
+    @property
+    def sidechain(self) -> Bus | None: ...
+    @property
+    def reduction_db(self) -> float: ...
+
+class Echo(Effect):
+    delay: float
+    feedback: float
+    cutoff_hz: float
+    wet: float
+    dry: float
+    def __init__(
+        self,
+        delay: float = 0.3,
+        feedback: float = 0.4,
+        cutoff_hz: float = ...,
+        wet: float = 0.5,
+        dry: float = 1,
+        max_delay: float = 2,
+    ) -> None: ...
+    def copy(self) -> Echo: ...
+
+class EffectPlayer(_Native):
+    def __init__(
+        self,
+        effect: Effect,
+        *,
+        sample_rate: int = 48000,
+        layout: _Layout = "stereo",
+        block_frames: int = 128,
+        isa: _Isa | None = None,
+    ) -> None: ...
+    def process(self, audio: ArrayLike, sidechain: ArrayLike | None = None) -> _Floats: ...
+    @property
+    def idle(self) -> bool: ...
+
+def measure_loudness(audio: ArrayLike, sample_rate: int) -> float: ...
+def measure_true_peak(audio: ArrayLike, sample_rate: int) -> float: ...
+def measure_decay_time(audio: ArrayLike, sample_rate: int) -> float: ...
+
 class Engine(_Native):
     def __init__(
         self,
@@ -323,6 +432,7 @@ class Engine(_Native):
         max_blends: int = 1024,
         start_frame: int = 0,
         backend: Backend | None = None,
+        true_peak: bool = False,
     ) -> None: ...
     @property
     def scene(self) -> Scene: ...

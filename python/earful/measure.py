@@ -8,12 +8,24 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._earful import Clip, Engine, Rolloff
+from . import _earful
+from ._earful import Clip, EffectPlayer, Engine, Rolloff
 
 if TYPE_CHECKING:
-    from ._earful import Emitter, _Isa, _Layout
+    from ._earful import Compressor, Echo, Emitter, Equalizer, Reverb, _Isa, _Layout
 
-__all__ = ["Span", "Timeline", "frequency", "occlusion", "pan", "rolloff"]
+__all__ = [
+    "Span",
+    "Timeline",
+    "decay_time",
+    "frequency",
+    "impulse_response",
+    "loudness",
+    "occlusion",
+    "pan",
+    "rolloff",
+    "true_peak",
+]
 
 _RATE = 48_000
 _Reals = NDArray[np.float64]
@@ -96,6 +108,49 @@ def frequency(samples: ArrayLike, sample_rate: int = _RATE, *, cycles: int = 20)
     before = np.flatnonzero((tone[:-1] < 0) & (tone[1:] >= 0))[::cycles]
     crossings = (before + tone[before] / (tone[before] - tone[before + 1])) / sample_rate
     return (crossings[:-1] + crossings[1:]) / 2, cycles / np.diff(crossings)
+
+
+def loudness(audio: ArrayLike, sample_rate: int = _RATE) -> float:
+    """Integrated loudness by ITU-R BS.1770, in LUFS, of 0.4 s or more. It is -inf if all is below -70 LUFS.
+
+    >>> round(earful.measure.loudness(np.sin(2 * np.pi * 997 * np.arange(48000) / 48000), 48000), 2)
+    -3.01
+    """
+    return _earful.measure_loudness(audio, sample_rate)
+
+
+def true_peak(audio: ArrayLike, sample_rate: int = _RATE) -> float:
+    """The highest peak on or between the samples of any channel, by ITU-R BS.1770, in dBTP.
+
+    >>> round(earful.measure.true_peak(np.hanning(4000) * np.tile([1, 1, -1, -1], 1000), 48000), 1)
+    3.0
+    """
+    return _earful.measure_true_peak(audio, sample_rate)
+
+
+def decay_time(response: ArrayLike, sample_rate: int = _RATE) -> float:
+    """The seconds in which an impulse response falls 60 dB, from a line through -5 to -35 dB of its remaining energy.
+
+    Channels are summed in power. A response that is cut off before it has fallen 40 dB is refused.
+    """
+    return _earful.measure_decay_time(response, sample_rate)
+
+
+def impulse_response(
+    effect: Reverb | Equalizer | Compressor | Echo,
+    seconds: float,
+    sample_rate: int = _RATE,
+    *,
+    layout: _Layout = "stereo",
+    isa: _Isa | None = None,
+) -> NDArray[np.float32]:
+    """What a copy of the effect makes of a 1 in every channel: (frames, channels). The effect may be on a bus."""
+    if not 0 < seconds <= 600:
+        raise ValueError(f"seconds must be above 0 and at most 600, not {seconds}")
+    player = EffectPlayer(effect.copy(), sample_rate=sample_rate, layout=layout, isa=isa)
+    impulse = np.zeros((max(1, round(seconds * sample_rate)), _earful.pan_gains(0, layout=layout).size), np.float32)
+    impulse[0] = 1
+    return player.process(impulse)
 
 
 class Span(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import measure
-from ._earful import Clip, Emitter, Rolloff, Scene
+from ._earful import Clip, Compressor, EffectPlayer, Emitter, Rolloff, Scene
 from ._keywords import explain_keywords
 
 try:
@@ -22,10 +22,21 @@ except ModuleNotFoundError as error:
     raise ModuleNotFoundError("earful.plot needs matplotlib: pip install matplotlib", name=error.name) from error
 
 if TYPE_CHECKING:
-    from ._earful import _Isa, _Layout
+    from ._earful import Echo, Equalizer, Reverb, _Isa, _Layout
     from .hearing import Level, Ripple
 
-__all__ = ["occlusion", "pan", "ripple", "rolloff", "rolloff_error", "scene", "spectrogram", "timeline"]
+__all__ = [
+    "decay",
+    "occlusion",
+    "pan",
+    "response",
+    "ripple",
+    "rolloff",
+    "rolloff_error",
+    "scene",
+    "spectrogram",
+    "timeline",
+]
 
 _Reals = NDArray[np.float64]
 _MAX_LISTENERS = 8
@@ -177,6 +188,64 @@ def occlusion(blocked: Iterable[float] = (0, 0.25, 0.5, 0.75, 1), *, ax: Axes | 
     ax.set(xlabel="frequency (Hz)", ylabel="level (dB)", xlim=(20, 20_000), ylim=(-60, 3))
     ax.grid(True, alpha=0.3)
     ax.legend(title="blocked", fontsize="small", title_fontsize="small")
+    return ax
+
+
+# ---- Effects
+
+
+def response(
+    effect: Reverb | Equalizer | Compressor | Echo,
+    sample_rate: int = 48_000,
+    *,
+    label: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """An effect's rendered gain over frequency or, for a compressor, its output level over its input level.
+
+    A reverb's is averaged over thirds of an octave.
+
+    >>> ax = earful.plot.response(earful.effects.Equalizer([earful.effects.Band("peak", hz=1000, gain_db=6)]))
+    """
+    ax = _axes(ax)
+    name = (label or effect.name).replace("$", r"\$")
+    if isinstance(effect, Compressor):
+        instant = effect.copy()
+        instant.attack = instant.release = 0
+        levels = np.linspace(-80, 20, 401)
+        output = EffectPlayer(instant, sample_rate=sample_rate, layout="mono").process(10 ** (levels / 20))
+        ax.plot(levels, _decibels(output.astype(np.float64)), label=name)
+        ax.set(xlabel="input (dB)", ylabel="output (dB)")
+    else:
+        impulse = measure.impulse_response(effect, 20, sample_rate, layout="mono")[:, 0]
+        power = np.abs(np.fft.rfft(impulse.astype(np.float64))) ** 2
+        hz = np.geomspace(20, min(20_000, sample_rate / 2), 600)
+        spread = 2 ** (1 / 6) if effect.name == "reverb" else 1
+        bins = hz * len(impulse) / sample_rate
+        means = [power[round(at / spread) : round(at * spread) + 1].mean() for at in bins]
+        ax.semilogx(hz, _decibels(np.sqrt(means)), label=name)
+        ax.set(xlabel="frequency (Hz)", ylabel="level (dB)", xlim=(hz[0], hz[-1]))
+        ax.set_ylim(bottom=max(ax.get_ylim()[0], -60))
+    ax.grid(True, alpha=0.3)
+    ax.legend(fontsize="small")
+    return ax
+
+
+def decay(response: ArrayLike, sample_rate: int = 48_000, *, label: str | None = None, ax: Axes | None = None) -> Axes:
+    """An impulse response's remaining energy over seconds. The legend gives its decay time.
+
+    >>> ax = earful.plot.decay(earful.measure.impulse_response(earful.effects.Reverb.preset("room"), 1))
+    """
+    seconds = measure.decay_time(response, sample_rate)
+    power = np.square(Clip(response, sample_rate).samples, dtype=np.float64).sum(axis=1)
+    left = np.cumsum(power[::-1])[::-1]
+    frames = np.arange(0, len(left), max(1, len(left) // 2000))
+    name = f"{label}: ".replace("$", r"\$") if label else ""
+    ax = _axes(ax)
+    ax.plot(frames / sample_rate, _decibels(np.sqrt(left[frames] / left[0])), label=f"{name}{seconds:.2f} s")
+    ax.set(xlabel="time (s)", ylabel="energy left (dB)", ylim=(-80, 3))
+    ax.grid(True, alpha=0.3)
+    ax.legend(title="decay time", fontsize="small", title_fontsize="small")
     return ax
 
 

@@ -52,8 +52,8 @@ struct EffectFormat {
     std::uint32_t sample_rate = 48'000;
     Layout layout = Layout::stereo;
     std::uint32_t block_frames = 128;             ///< 64, 128, 256 or 512.
-    Isa isa = Isa::scalar;                        ///< The engine's.
-    std::pmr::memory_resource* memory = nullptr;  ///< The engine's. Never null in `prepare`.
+    std::optional<Isa> isa{};                     ///< None is the fastest. Never none in `prepare`.
+    std::pmr::memory_resource* memory = nullptr;  ///< Null is the default. Never null in `prepare`.
 
     [[nodiscard]] std::uint32_t channels() const noexcept { return channel_count(layout); }
 };
@@ -148,11 +148,12 @@ public:
     EffectPlayer(const EffectPlayer&) = delete;
     EffectPlayer& operator=(const EffectPlayer&) = delete;
 
-    /// In place, with the effect's settings as they are now. A last part of a block is padded with silence, so give
-    /// whole blocks to all calls but the last. `sidechain` is as long, or empty. Throws std::invalid_argument.
+    /// In place, with the effect's settings as they are now. `sidechain` is as long, or empty. Only the last call may
+    /// end within a block: one after that throws std::logic_error. Bad audio throws std::invalid_argument.
     void process(std::span<float> interleaved, std::span<const float> sidechain = {});
     /// Whether its tail has died, so that silence is skipped.
     [[nodiscard]] bool idle() const noexcept;
+    [[nodiscard]] const EffectFormat& format() const noexcept;
 
 private:
     struct Parts;

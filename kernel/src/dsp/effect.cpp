@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <stdexcept>
 #include <string>
 
 #include "base/checks.hpp"
@@ -112,13 +113,16 @@ void require_samples(std::string_view name, std::span<const float> samples) {
 }  // namespace
 
 struct EffectPlayer::Parts {
-    Parts(std::shared_ptr<Effect> effect, const EffectFormat& format)
-        : channels(format.channels()),
+    Parts(std::shared_ptr<Effect> effect, const EffectFormat& checked)
+        : format(checked),
+          channels(format.channels()),
           frames(format.block_frames),
           rows(detail::or_default(format.memory), std::size_t{2} * channels, frames),
           runner(std::move(effect), format) {}
 
+    const EffectFormat format;
     const std::uint32_t channels, frames;
+    bool padded = false;
     detail::Columns<float> rows;  // the audio, then the side chain
     detail::EffectRunner runner;
 };
@@ -130,6 +134,8 @@ EffectPlayer::~EffectPlayer() = default;
 
 bool EffectPlayer::idle() const noexcept { return parts_->runner.idle(); }
 
+const EffectFormat& EffectPlayer::format() const noexcept { return parts_->format; }
+
 void EffectPlayer::process(std::span<float> interleaved, std::span<const float> sidechain) {
     const std::size_t channels = parts_->channels;
     if (interleaved.size() % channels != 0) detail::reject("audio", "its length must be a multiple of the channels");
@@ -138,6 +144,8 @@ void EffectPlayer::process(std::span<float> interleaved, std::span<const float> 
     }
     require_samples("audio", interleaved);
     require_samples("sidechain", sidechain);
+    if (parts_->padded) throw std::logic_error("the last call ended within a block: give multiples of block_frames");
+    parts_->padded = interleaved.size() % (channels * parts_->frames) != 0;
 
     std::array<float*, limits::kChannels> rows{};
     std::array<float*, limits::kChannels> keys{};

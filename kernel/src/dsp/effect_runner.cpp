@@ -42,6 +42,7 @@ EffectRunner::EffectRunner(std::shared_ptr<Effect> effect, const EffectFormat& f
         reject("effects", "this " + std::string(effect_->name()) + " is already in use; make one for each bus");
     }
     EffectFormat whole = format;
+    whole.isa = kernels_.isa;
     whole.memory = or_default(format.memory);
     try {
         effect_->prepare(whole);

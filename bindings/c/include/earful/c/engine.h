@@ -42,6 +42,7 @@ typedef struct earful_engine_config {
     uint64_t start_frame;
     const earful_backend* backend;
     earful_memory* memory;
+    bool true_peak;
 } earful_engine_config;
 void earful_engine_config_init(earful_engine_config* config, size_t size);
 
