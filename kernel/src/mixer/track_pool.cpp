@@ -7,24 +7,33 @@
 namespace earful::detail {
 namespace {
 
-/// Takes on a new fade with no jump in the level.
-void replace(Fade& fade, float& residue, const Fade& next, std::uint64_t now) {
+/// Takes on a new fade with no jump in the level. One that is shorter than `smooth_frames` is exact if it is on time.
+/// If it comes late its exactness is lost, and the rest of it would only be an edge, so a glide takes its place.
+void replace(Fade& fade, float& residue, Fade next, std::uint64_t now, std::uint32_t smooth_frames) {
     if (fade == next) return;
-    // A cut on this very frame is meant to be a jump.
-    const bool cut = next.start == now && next.length == 0 && next.from != next.to;
-    residue += fade.at(now) - (cut ? next.from : next.at(now));
+    constexpr float kSameLevel = 1e-3f;
+    if (next.start < now && next.length < smooth_frames && std::abs(fade.at(now) - next.at(now)) > kSameLevel) {
+        next.length = 0;
+    }
+    residue += fade.at(now) - next.at(now);
     fade = next;
 }
 
-void carry_on(Track& track, const PlannedTrack& planned, const Adoptions& adoptions, std::uint64_t now) {
+void carry_on(Track& track, const PlannedTrack& planned, const Adoptions& adoptions, std::uint64_t now,
+              std::uint32_t smooth_frames) {
     const PlannedTrack& old = track.planned;
     if (old.step == planned.step && old.looping == planned.looping && old.level == planned.level &&
         old.stop == planned.stop)
         return;
     track.steady_until = 0;
     track.planned.step = planned.step;
-    replace(track.planned.level, track.level_residue, adoptions.resolve(planned.level), now);
-    replace(track.planned.stop, track.stop_residue, adoptions.resolve(planned.stop), now);
+    replace(track.planned.level, track.level_residue, adoptions.resolve(planned.level), now, smooth_frames);
+    const Fade stop = adoptions.resolve(planned.stop);
+    if (stop.start == now && stop.length == 0 && stop.to == 0) {  // a cut on this very frame is meant to be a jump
+        track.planned.stop = stop;
+        track.stop_residue = 0;
+    }
+    replace(track.planned.stop, track.stop_residue, stop, now, smooth_frames);
     track.leaving_loop = track.planned.looping && !planned.looping;
 }
 
@@ -43,7 +52,8 @@ TrackPool::TrackPool(std::pmr::memory_resource* memory, const Format& format)
       first_fading(std::uint32_t(round_up(format.max_tracks(), 16))),
       tracks(memory, std::size_t{2} * first_fading),
       values_(memory, 3 * columns + 1, std::size_t{2} * first_fading),
-      fade_blocks_(format.pace.fade_blocks()) {}
+      fade_blocks_(format.pace.fade_blocks()),
+      block_frames_(format.pace.block_frames) {}
 
 void TrackPool::move(std::uint32_t from, std::uint32_t to) noexcept {
     tracks[to] = tracks[from];
@@ -70,18 +80,22 @@ void TrackPool::begin(std::uint32_t index, const Plan& plan, const Adoptions& ad
     assert(planned.source.ring != nullptr || planned.source.samples != nullptr);
     assert(anchor < kPending);
 
+    // A fade-in runs over whole blocks.
+    std::uint64_t start = std::max(anchor, now);
+    if (!attack) start = now + (start - now + block_frames_ - 1) / block_frames_ * block_frames_;
+
     Track& track = tracks[index] = {.cursor = planned.cursor,
                                     .step = planned.step,
                                     .samples = planned.source.samples,
-                                    .start = std::max(anchor, now),
+                                    .start = start,
                                     .planned = planned};
     track.planned.level = adoptions.resolve(planned.level);
     track.planned.stop = adoptions.resolve(planned.stop);
-    if (anchor < now && planned.source.ring == nullptr) {
-        track.cursor = planned.source.extent.advance(planned.cursor, planned.step, now - anchor, planned.looping);
+    track.planned.attack = attack;
+    if (anchor < start && planned.source.ring == nullptr) {
+        track.cursor = planned.source.extent.advance(planned.cursor, planned.step, start - anchor, planned.looping);
         if (!planned.looping && track.cursor >= planned.source.extent.end()) track.cursor += kMaxReach * 2 * kOneFrame;
     }
-    track.planned.attack = attack;
     if (routes.active()) routes.begin(index, attack);
     for (std::uint32_t column = 0; column < cutoff_column; ++column)
         before(column)[index] = attack ? plan.targets[column][index] : 0;
@@ -95,6 +109,12 @@ void TrackPool::reroute(std::uint32_t index) noexcept {
     for (std::uint32_t column = 0; column < cutoff_column; ++column) before(column)[index] = 0;
     blocks_left()[index] = float(fade_blocks_);
     routes.begin(index, false);
+}
+
+void TrackPool::wait(std::uint32_t index) noexcept {
+    if (tracks[index].planned.attack) return;
+    for (std::uint32_t column = 0; column < cutoff_column; ++column) after(column)[index] = 0;
+    blocks_left()[index] = float(fade_blocks_ + 1);
 }
 
 void TrackPool::adopt_high_passes(const Plan& plan, std::uint64_t now) noexcept {
@@ -133,7 +153,7 @@ void TrackPool::adopt(const Plan& plan, const Adoptions& adoptions, std::uint64_
             const bool rerouted = routes.active() && routes.must_crossfade(index, kept);
             if (rerouted) drop(index, now);
             if (kept != index) move(index, kept);
-            carry_on(tracks[kept], plan.tracks[kept], adoptions, now);
+            carry_on(tracks[kept], plan.tracks[kept], adoptions, now, fade_blocks_ * block_frames_);
             if (routes.active()) rerouted ? reroute(kept) : routes.carry_on(kept);
         }
         ++kept;

@@ -54,6 +54,8 @@ public:
     float* after(std::uint32_t column) noexcept { return values_[(1 - side_) * columns + column]; }
     float* target(std::uint32_t column) noexcept { return values_[2 * columns + column]; }
     float* blocks_left() noexcept { return values_[std::size_t{3} * columns]; }
+    /// For a track whose start is in a later block: keeps its fade-in for then.
+    void wait(std::uint32_t index) noexcept;
     /// The block's end becomes the next one's start.
     void end_block() noexcept;
 
@@ -72,6 +74,7 @@ private:
 
     Columns<float> values_;
     const std::uint32_t fade_blocks_;
+    const std::uint32_t block_frames_;
     std::uint32_t side_ = 0, fading_blocks_left_ = 0;
     bool plan_feeds_lfe_ = false;
     bool any_high_pass_ = false;
