@@ -106,7 +106,7 @@ class Room:
 
     @property
     def decay(self) -> Bands:
-        """Seconds to fall by 60 dB, by Eyring's formula. Set one number or three to override it, and None to go back."""
+        """Seconds to fall by 60 dB, by Eyring's formula. Set one number or three to override it, or None."""
         return Bands(*self._read("decay"))
 
     @decay.setter
@@ -190,8 +190,8 @@ class Arrival:
 
     `gain` is `transmission`, which is what doors, walls and bends leave, times the rolloff's gain at `length`.
     `apparent_position` is the opening that the sound bends round last, or the source if it comes straight. `portals`
-    and `route` run from the source on, and `walls` counts those that it leaks through. `complete` is False if the search
-    passed its limit, and may have missed a way.
+    and `route` run from the source on, and `walls` counts those that it leaks through. `complete` is False if the
+    search passed its limit, and may have missed a way.
     """
 
     gain: float
@@ -206,7 +206,7 @@ class Arrival:
 
 
 class Building:
-    """Rooms, the portals between them, and the outdoors. Bad arguments raise ValueError or TypeError, and change nothing.
+    """Rooms, their portals and the outdoors. Bad arguments raise ValueError or TypeError, and change nothing.
 
     >>> house = earful.rooms.Building()
     >>> hall = house.add_room("hall", (0, 0, 0), (12, 5, 8), absorption=0.1)
@@ -279,7 +279,7 @@ class Building:
         return Portal(self._native, self._native.add_portal(corner, opposite, *levels, bool(walkable)))
 
     def remove_room(self, room: Room) -> bool:
-        """Its portals now lead outdoors, and those that already did are removed. False if it is not in this building."""
+        """Its portals now lead outdoors, and those that already did are removed. False if it is not here."""
         _expect(room, Room, "room")
         return self._native.remove_room(room._id)
 

@@ -18,6 +18,11 @@ inline constexpr double kDoorwayDbPerMetre = 12;
 /// Ways whose lengths differ by less than this share the direction, so that it glides from one door to another.
 inline constexpr double kBlendMetres = 2;
 
+/// Doors change a way's level faster than distance does, so where there are any, ways further apart than that share it
+/// too: by the two ways' losses, up to 6 dB. These are ratios of powers.
+inline constexpr double kMostBlendMargin = 4;
+inline double blend_margin(double attenuations) noexcept { return std::min(attenuations, kMostBlendMargin); }
+
 inline double power_ratio(double db) noexcept { return db == 0 ? 1 : std::exp(db * (std::numbers::ln10 / 10)); }
 
 /// By what factor the power falls on a way, but for its doors and walls, under the default rolloff.

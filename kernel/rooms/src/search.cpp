@@ -14,6 +14,7 @@ constexpr std::size_t kWorkPerWay = 48;
 constexpr double kTie = 0.002;         // of a way's length: 0.02 dB
 constexpr double kWideOpening = 1.75;  // half its width plus half its height, which a single door is under
 constexpr double kNearDoor = 1;        // metres; a door nearer than this says little about where a way leads
+constexpr std::uint32_t kScatter = 2'654'435'761;  // Knuth's multiplicative hash
 constexpr double kInaudibleDb = 2 * limits::kLossDb;
 
 double half_girth(const Rectangle& shape) noexcept { return shape.half_across + shape.half_along; }
@@ -65,7 +66,7 @@ void Search::spread(const Model& model, const Point& listener, const std::option
 
 std::size_t Search::bucket_of(Index cell) const noexcept {
     const std::size_t mask = buckets_.size() - 1;
-    std::size_t bucket = (cell * 2'654'435'761U >> 12) & mask;
+    std::size_t bucket = (cell * kScatter >> 12) & mask;
     while (buckets_[bucket].cell != cell && buckets_[bucket].cell != kNone) bucket = (bucket + 1) & mask;
     return bucket;
 }
@@ -167,7 +168,10 @@ void Search::pass(Index from, Index index) noexcept {
 
     const double away = opening.shape.distance_to(listener());
     way.walk = opening.walkable ? std::max(parent.walk, away) : kNoLimit;
-    if (way.family == kNone && away > kNearDoor && opening.kind != Opening::Kind::seam) way.family = index;
+    if (!way.has_direction) {
+        way.family = (way.family + index + 1) * kScatter;
+        way.has_direction = away > kNearDoor && opening.kind != Opening::Kind::seam;
+    }
 
     const double eased_db = kDoorwayDbPerMetre * way.walk;
     if (opening.loss_db > 0 && eased_db < 2 * way.loss_db + 10 &&
@@ -188,7 +192,8 @@ bool Search::plainly_beaten(const Way& from, const Opening& opening) const noexc
     if (first == kNone) return false;
     const double straight = opening.shape.distance_to(listener());
     const double shortest = std::max(straight, from.length) - from.eased;
-    const double attenuation = from.attenuation * power_ratio(opening.loss_db);
+    double attenuation = from.attenuation * power_ratio(opening.loss_db);
+    attenuation /= blend_margin(attenuation);
     const double radius = std::sqrt(square(opening.shape.half_across) + square(opening.shape.half_along));
     for (Index index = first; index != kNone; index = ways_[index].next_in_cell) {
         const Way& rival = ways_[index];
@@ -237,8 +242,9 @@ void Search::keep_unless_beaten(Way way) noexcept {
         double attenuation = way.least_attenuation;
         if (same_opening)  // what eases one eases the other
             attenuation = rival_before.opening == parent.opening ? way.attenuation : least_attenuation(way, false);
+        const bool other_direction = rival.family != way.family && rival.opening != nullptr;
+        if (other_direction) attenuation /= blend_margin(rival.attenuation * way.attenuation);
         if (rival.attenuation > attenuation * (1 + 1e-9)) return false;
-        const bool other_direction = rival.family != way.family && rival.family != kNone && way.family != kNone;
         const double handicap = (other_direction ? kBlendMetres : 0) - rival.eased + way.eased;
         for (std::size_t i = 0; i < samples.size(); ++i) {
             if (i == measured) {
@@ -273,7 +279,8 @@ void Search::keep(Way way) noexcept {
 
     if (goal_ && way.cell == goal_->cell) {
         const double length = length_to(way, goal_->point) - way.eased;
-        goal_->cost = std::min(goal_->cost, way.attenuation * spreading(length + kBlendMetres, goal_->straight));
+        goal_->cost = std::min(goal_->cost,
+                               kMostBlendMargin * way.attenuation * spreading(length + kBlendMetres, goal_->straight));
         if (way.opening == nullptr) return;
     }
     if (way.cell == kOutdoors) {

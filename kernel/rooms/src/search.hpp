@@ -19,7 +19,9 @@ struct Way {
     Index parent = kNone;
     Index cell = kOutdoors;
     Index next_in_cell = kNone;
-    Index family = kNone;  ///< The first door or wall that is far enough from the listener to give it a direction.
+    /// Ways of one family have the same openings up to the first that is far enough away to give them a direction.
+    std::uint32_t family = 0;
+    bool has_direction = false;
 
     Point point{};  ///< On the opening, about where the way is shortest.
     double length = 0;

@@ -72,12 +72,14 @@ Point heading_of(std::span<const Point> route) noexcept {
 Trace blended(std::span<const Trace> traces, const Judged& judged) noexcept {
     Trace sum = traces[0];
     // What is heard in plain view takes no direction from other ways.
-    const double margin = std::min(std::log(most_spreading(sum.length, judged.straight, kBlendMetres)) / 2,
-                                   std::log(judged.gain(judged.straight) / sum.gain));
+    const double widest = square(judged.gain(judged.straight) / sum.gain);
+    const double by_length = most_spreading(sum.length, judged.straight, kBlendMetres);
     double weights = 1;
-    for (std::size_t i = 1; i < traces.size() && margin > 0; ++i) {
-        double weight = 1 - std::log(traces[0].gain / traces[i].gain) / margin;
-        if (!(weight > 0)) break;
+    for (std::size_t i = 1; i < traces.size(); ++i) {
+        const double margin = std::min(widest, by_length * blend_margin(1 / square(sum.through * traces[i].through)));
+        const double behind = square(sum.gain / traces[i].gain);
+        if (!(behind < margin)) continue;
+        double weight = 1 - std::log(behind) / std::log(margin);
         double novelty = 1;
         for (const Trace& louder : traces.first(i))
             novelty = std::min(novelty, 4 * distance(louder.heading, traces[i].heading));
@@ -144,7 +146,8 @@ Trace Tracer::trace(const Search& search, const Point& source, Index cell, Dista
         trace.heading = heading_of(route);
         trace.range = std::lerp(judged.straight, to_bend, std::min(detour / kFullBend, 1.0));
         trace.octaves = muffling_octaves(detour, trace.through);
-        bar = std::max(bar, trace.gain / std::sqrt(most_spreading(trace.length, judged.straight, kBlendMetres)));
+        const double margin = kMostBlendMargin * most_spreading(trace.length, judged.straight, kBlendMetres);
+        bar = std::max(bar, trace.gain / std::sqrt(margin));
     }
     if (pulled == 0) return {};
     const std::span<Trace> best = std::span(traces).first(pulled);
