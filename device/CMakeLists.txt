@@ -8,18 +8,21 @@ endif()
 function(earful_require prefix module package option)
   pkg_check_modules(${prefix} IMPORTED_TARGET GLOBAL ${module})
   if(NOT ${prefix}_FOUND)
-    message(FATAL_ERROR "${module} was not found. On Debian or Ubuntu: apt install ${package}. "
+    list(JOIN module ", " module)
+    message(FATAL_ERROR "One of ${module} was not found. On Debian or Ubuntu: apt install ${package}. "
                         "To build without it: -D${option}=OFF")
   endif()
 endfunction()
 
 if(EARFUL_FILES)
-  earful_require(EARFUL_SNDFILE sndfile>=1.1 libsndfile1-dev EARFUL_FILES)
+  # libsndfile1-dev brings the others.
+  earful_require(EARFUL_SNDFILE "sndfile>=1.1;ogg;vorbis;vorbisenc;opus" libsndfile1-dev EARFUL_FILES)
   earful_library(files include
+    src/files/channels.cpp
+    src/files/comments.cpp
     src/files/decoder.cpp
-    src/files/file_stream.cpp
     src/files/load.cpp
-    src/files/playhead.cpp
+    src/files/ogg_encoders.cpp
     src/files/replacement.cpp
     src/files/save.cpp
     src/files/sndfile.cpp
@@ -27,8 +30,15 @@ if(EARFUL_FILES)
     src/files/survey.cpp
     src/files/survey_chunks.cpp
     src/files/survey_mpeg.cpp
-    src/files/survey_ogg.cpp)
-  target_link_libraries(earful_files PUBLIC earful::kernel PRIVATE PkgConfig::EARFUL_SNDFILE Threads::Threads)
+    src/files/survey_ogg.cpp
+    src/streams/feeder.cpp
+    src/streams/file_stream.cpp
+    src/streams/playhead.cpp
+    src/streams/sound_file.cpp
+    src/streams/workers.cpp)
+  target_link_libraries(earful_files
+    PUBLIC earful::kernel
+    PRIVATE PkgConfig::EARFUL_SNDFILE Threads::Threads)
 endif()
 
 if(EARFUL_DEVICE)
@@ -41,5 +51,5 @@ if(EARFUL_DEVICE)
     src/speakers/speakers.cpp)
   target_link_libraries(earful_device
     PUBLIC earful::kernel
-    PRIVATE PkgConfig::EARFUL_PORTAUDIO Threads::Threads ${CMAKE_DL_LIBS})
+    PRIVATE PkgConfig::EARFUL_PORTAUDIO Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Windows>:ole32>)
 endif()

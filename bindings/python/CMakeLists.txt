@@ -27,6 +27,7 @@ pybind11_add_module(_earful NO_EXTRAS
   module.cpp
   occlusion.cpp
   rooms.cpp
+  readers.cpp
   scene.cpp
   sounds.cpp
   sources.cpp

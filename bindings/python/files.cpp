@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "convert.hpp"
+#include "readers.hpp"
 
 namespace earful::python {
 namespace {
@@ -33,7 +34,7 @@ void run_and_warn(const Work& work) {
     }
 }
 
-// A path, or a file's contents.
+// A path, a file's contents, or a reader.
 struct File {
     explicit File(const py::object& file) {
         if (py::isinstance<py::str>(file) || py::hasattr(file, "__fspath__")) {
@@ -43,13 +44,25 @@ struct File {
                 py::module_::import("builtins").attr("bytes")(file);  // copies only what could change while it is read
             const std::string_view view = bytes;
             contents = std::as_bytes(std::span(view));
+        } else if (py::hasattr(file, "read") && py::hasattr(file, "seek")) {
+            reader = to_reader(file);
         } else {
-            throw py::type_error(std::string("file must be a path or a file's bytes, not ") +
-                                 Py_TYPE(file.ptr())->tp_name);
+            throw py::type_error(
+                std::string("file must be an object with read and seek, a path or a file's bytes, not ") +
+                Py_TYPE(file.ptr())->tp_name);
         }
     }
 
+    /// Needs no GIL.
+    template <class Made>
+    [[nodiscard]] std::shared_ptr<Made> make(const FileStreamDef& def) const {
+        if (path) return std::make_shared<Made>(*path, def);
+        if (reader) return std::make_shared<Made>(*reader, def);
+        return std::make_shared<Made>(std::vector(contents.begin(), contents.end()), def);
+    }
+
     std::optional<std::filesystem::path> path;
+    std::optional<Reader> reader;
     py::bytes bytes;
     std::span<const std::byte> contents;
 };
@@ -60,7 +73,11 @@ Clip load_clip(const py::object& source, std::int64_t max_bytes) {
     Clip clip;
     run_and_warn([&](const WarningHandler& on_warning) {
         options.on_warning = on_warning;
-        clip = file.path ? load(*file.path, options) : load(file.contents, options);
+        if (file.reader) {
+            clip = load(*file.reader, options);
+        } else {
+            clip = file.path ? load(*file.path, options) : load(file.contents, options);
+        }
     });
     return clip;
 }
@@ -80,29 +97,30 @@ void save_samples(const py::object& path, const py::object& array, std::int64_t 
     });
 }
 
-std::shared_ptr<FileStream> open_stream(const py::object& source, const Region& loop_region) {
+template <class Made>
+std::shared_ptr<Made> open_stream(const py::object& source, const Region& loop_region) {
     const File file(source);
     FileStreamDef def{.loop_region = to_loop_region(loop_region)};
-    std::shared_ptr<FileStream> stream;
+    std::shared_ptr<Made> stream;
     run_and_warn([&](const WarningHandler& on_warning) {
         def.on_warning = on_warning;
-        stream = file.path ? std::make_shared<FileStream>(*file.path, def)
-                           : std::make_shared<FileStream>(std::vector(file.contents.begin(), file.contents.end()), def);
+        stream = file.make<Made>(def);
     });
     return stream;
 }
 
 void bind_file_stream(py::module_& module) {
     auto type = public_class<FileStream, Stream, std::shared_ptr<FileStream>>(module, "FileStream", py::is_final(), R"(
-A sound file that its own thread decodes while it plays, in constant memory.
+A sound file that shared workers decode while it plays, in constant memory.
 
-`file` is a path or a file's bytes. `loop_region` is (start, end) in frames, the end exclusive; None is
-the file's own, or else all of it. Raises SoundFileError, and warns as `load` does.
+`file` is a path, a file's bytes, or an object with `read` and `seek`, which is then called from other
+threads. `loop_region` is (start, end) in frames, the end exclusive; None is the
+file's own, or else all of it. Raises SoundFileError, and warns as `load` does.
 
 >>> theme = scene.add_sound(earful.FileStream("theme.ogg"), loop=True)
 >>> scene.play(theme, fade_in=2)
 )");
-    type.def(py::init(&open_stream), "file"_a, py::kw_only(), "loop_region"_a = py::none())
+    type.def(py::init(&open_stream<FileStream>), "file"_a, py::kw_only(), "loop_region"_a = py::none())
         .def_property_readonly("frames", &FileStream::frames,
                                "Its length. None if the file does not say, until it has been read to its end.")
         .def_property_readonly(
@@ -130,7 +148,7 @@ void bind_files(py::module_& module) {
     module.attr("SoundFileWarning") = py::reinterpret_steal<py::object>(warning);
 
     module.def("load", &load_clip, "file"_a, py::kw_only(), "max_bytes"_a = limits::kClipBytes, R"(
-Decodes a whole sound file, given as a path or as its bytes, into a Clip.
+Decodes a whole sound file, given as a path, its bytes or an object with `read` and `seek`, into a Clip.
 
 Reads WAV, RF64, W64, AIFF, CAF, AU, FLAC, Ogg Vorbis, Opus and MP3. `max_bytes` bounds the decoded size,
 at 4 bytes a sample. Raises SoundFileError. A flaw that still lets it load gives a SoundFileWarning.
@@ -141,13 +159,14 @@ at 4 bytes a sample. Raises SoundFileError. A flaw that still lets it load gives
                "loop_region"_a = py::none(), R"(
 Writes samples of shape (frames,) or (frames, channels), at `sample_rate` hertz.
 
-The extension picks the format: .wav, .rf64, .w64, .aiff, .caf, .flac, .ogg or .mp3. `encoding` is
+The extension picks the format: .wav, .rf64, .w64, .aiff, .caf, .flac, .ogg, .opus or .mp3. `encoding` is
 "pcm16", "pcm24" or "float32"; None is the finest that the format has. All but float32 clip at full scale,
 with a SoundFileWarning. Only .wav holds a `loop_region`. Raises ValueError or SoundFileError, and then
 leaves any old file whole.
 
 >>> earful.save("mix.wav", engine.run(5), engine.sample_rate)
 )");
+    bind_readers();
     bind_file_stream(module);
 }
 

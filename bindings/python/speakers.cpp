@@ -16,7 +16,7 @@ DeviceChoice to_choice(const PyChoice& choice) {
     if (!choice) return {};
     if (const int* index = std::get_if<int>(&*choice)) return *index;
     if (const auto* name = std::get_if<std::string>(&*choice)) return *name;
-    return std::get<Device>(*choice).index;
+    return std::get<Device>(*choice);
 }
 
 // Drivers do not promise UTF-8.

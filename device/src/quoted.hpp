@@ -25,10 +25,10 @@ inline std::size_t printable_prefix(std::string_view text) {
     return too_low || surrogate || code > 0x10FFFF ? 0 : length;
 }
 
-/// A name for a message: valid UTF-8, with nothing in it that a terminal would obey.
-inline std::string in_quotes(std::string_view text) {
+/// Text for a message: valid UTF-8, with nothing in it that a terminal would obey.
+inline std::string printable(std::string_view text) {
     constexpr std::string_view kHex = "0123456789abcdef";
-    std::string result = "\"";
+    std::string result;
     while (!text.empty()) {
         const std::size_t length = printable_prefix(text);
         const std::size_t byte = static_cast<unsigned char>(text.front());
@@ -36,7 +36,9 @@ inline std::string in_quotes(std::string_view text) {
             length > 0 ? std::string(text.substr(0, length)) : std::string{'\\', 'x', kHex[byte / 16], kHex[byte % 16]};
         text.remove_prefix(length > 0 ? length : 1);
     }
-    return result + '"';
+    return result;
 }
+
+inline std::string in_quotes(std::string_view text) { return '"' + printable(text) + '"'; }
 
 }  // namespace earful::detail

@@ -1,6 +1,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
-from typing import Any, Literal, NoReturn, TypeAlias, final, type_check_only
+from typing import Any, Literal, NoReturn, Protocol, TypeAlias, final, type_check_only
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -471,7 +471,11 @@ class SoundFileError(OSError): ...
 class SoundFileWarning(UserWarning): ...
 class DeviceError(OSError): ...
 
-_File: TypeAlias = str | PathLike[str] | bytes | bytearray | memoryview
+class _Reader(Protocol):
+    def read(self, size: int, /) -> bytes | bytearray | memoryview: ...
+    def seek(self, offset: int, whence: int = ..., /) -> object: ...
+
+_File: TypeAlias = str | PathLike[str] | bytes | bytearray | memoryview | _Reader
 
 def load(file: _File, *, max_bytes: int = 2147483648) -> Clip: ...
 def save(

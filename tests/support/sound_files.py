@@ -1,6 +1,8 @@
 """The sample files, and short ways to play a stream and a clip alike."""
 
 import csv
+import io
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -50,10 +52,30 @@ def saved(path, samples, rate=48_000, **options):
 
 
 def music_file(folder, extension, seconds):
-    """In stereo. `save` writes no Opus, so that is ffmpeg's."""
+    """In stereo. The Opus is ffmpeg's."""
     if extension == "opus":
         return MORE / f"sweep-{seconds}s.opus"
     return saved(folder / f"music.{extension}", music(seconds * 48_000))
+
+
+class Pack(io.BytesIO):
+    """A reader that can be held up, or made to fail from some byte on."""
+
+    def __init__(self, contents, most=None):
+        super().__init__(contents)
+        self.most, self.bytes_read, self.waiting, self.bad_from, self.harm = most, 0, 0, None, None
+        self.may_read = threading.Event()
+        self.may_read.set()
+
+    def read(self, size):
+        self.waiting += 1
+        self.may_read.wait()
+        self.waiting -= 1
+        if self.bad_from is not None and self.tell() >= self.bad_from:
+            return self.harm()
+        contents = super().read(min(size, self.most or size))
+        self.bytes_read += len(contents)
+        return contents
 
 
 def start(source, *, loop=False, engine_rate=None, **play):

@@ -7,6 +7,8 @@
 using namespace earful;
 using namespace earful::c;
 
+void earful_reader_init(earful_reader* reader, size_t size) { write_struct(reader, size, {}); }
+
 void earful_load_options_init(earful_load_options* options, size_t size) {
     write_struct(options, size, {0, limits::kClipBytes, nullptr, nullptr, nullptr});
 }
@@ -33,6 +35,45 @@ std::span<const std::byte> bytes_of(const void* contents, std::size_t bytes) {
     return {static_cast<const std::byte*>(required(contents, "contents")), bytes};
 }
 
+// Owns the game's reader, from before anything else can fail.
+class OwnedReader {
+public:
+    explicit OwnedReader(const earful_reader* reader) : reader_(read(required(reader, "reader"), earful_reader_init)) {}
+    ~OwnedReader() {
+        if (reader_.close != nullptr) reader_.close(reader_.user);
+    }
+    OwnedReader(const OwnedReader&) = delete;
+    OwnedReader& operator=(const OwnedReader&) = delete;
+
+    static Reader adapt(const earful_reader* given) {
+        const auto owned = std::make_shared<OwnedReader>(given);
+        const earful_reader& reader = owned->reader_;
+        required(reader.read, "reader.read");
+        required(reader.seek, "reader.seek");
+        return {[owned](std::span<std::byte> into) { return owned->read_some(into); },
+                [owned](std::uint64_t offset) { owned->seek(offset); }, reader.bytes,
+                reader.name != nullptr ? reader.name : ""};
+    }
+
+private:
+    [[nodiscard]] std::size_t read_some(std::span<std::byte> into) const {
+        const std::int64_t count = reader_.read(reader_.user, into.data(), into.size());
+        if (count < 0) give_up("its reader failed to read");
+        return static_cast<std::size_t>(count);
+    }
+
+    void seek(std::uint64_t offset) const {
+        if (!reader_.seek(reader_.user, offset)) give_up("its reader failed to seek");
+    }
+
+    [[noreturn]] void give_up(const char* otherwise) const {
+        const char* const cause = reader_.error != nullptr ? reader_.error(reader_.user) : nullptr;
+        throw SoundFileError(cause != nullptr ? cause : otherwise);
+    }
+
+    earful_reader reader_;
+};
+
 WarningHandler handler_of(earful_warning_fn on_warning, void* user) {
     if (on_warning == nullptr) return {};
     return [on_warning, user](const std::string& message) { on_warning(user, message.c_str()); };
@@ -41,9 +82,12 @@ WarningHandler handler_of(earful_warning_fn on_warning, void* user) {
 template <class Source>
 earful_status load_from(const Source& source, const earful_load_options* options, earful_clip** clip) noexcept {
     const auto body = [&] {
+        if (clip != nullptr) *clip = nullptr;
+        auto file = source();  // first, so that a reader is closed whatever fails
         auto& made = result(clip, "clip");
         const auto o = read(options, earful_load_options_init);
-        made = new earful_clip{load(source(), {o.max_bytes, handler_of(o.on_warning, o.user), resource_of(o.memory)})};
+        made = new earful_clip{
+            load(std::move(file), {o.max_bytes, handler_of(o.on_warning, o.user), resource_of(o.memory)})};
     };
     return guarded(body, EARFUL_FILE_ERROR);
 }
@@ -51,10 +95,12 @@ earful_status load_from(const Source& source, const earful_load_options* options
 template <class Source>
 earful_status stream_from(const Source& source, const earful_file_stream_def* def, earful_stream** stream) noexcept {
     const auto body = [&] {
+        if (stream != nullptr) *stream = nullptr;
+        auto file = source();  // first, so that a reader is closed whatever fails
         auto& made = result(stream, "stream");
         const auto d = read(def, earful_file_stream_def_init);
         const FileStreamDef whole{optional_of(d.loop_region), handler_of(d.on_warning, d.user)};
-        made = new earful_stream{std::make_shared<FileStream>(source(), whole), true};
+        made = new earful_stream{std::make_shared<FileStream>(std::move(file), whole), true};
     };
     return guarded(body, EARFUL_FILE_ERROR);
 }
@@ -68,6 +114,10 @@ earful_status earful_load(const char* path, const earful_load_options* options, 
 earful_status earful_load_bytes(const void* contents, size_t bytes, const earful_load_options* options,
                                 earful_clip** clip) {
     return load_from([&] { return bytes_of(contents, bytes); }, options, clip);
+}
+
+earful_status earful_load_reader(const earful_reader* reader, const earful_load_options* options, earful_clip** clip) {
+    return load_from([&] { return OwnedReader::adapt(reader); }, options, clip);
 }
 
 earful_status earful_save(const char* path, const float* interleaved, size_t frames,
@@ -94,6 +144,11 @@ earful_status earful_file_stream_create_from_bytes(const void* contents, size_t 
     return stream_from(copy, def, stream);
 }
 
+earful_status earful_file_stream_create_from_reader(const earful_reader* reader, const earful_file_stream_def* def,
+                                                    earful_stream** stream) {
+    return stream_from([&] { return OwnedReader::adapt(reader); }, def, stream);
+}
+
 earful_status earful_file_stream_error(const earful_stream* stream) {
     return guarded([&] {
         if (!required(stream, "stream")->from_file) throw std::invalid_argument("stream is not a file's");
@@ -113,11 +168,24 @@ earful_status not_built(T** made = nullptr) noexcept {
     return fail(EARFUL_NOT_BUILT, "earful was built with EARFUL_FILES off");
 }
 
+template <class T>
+earful_status not_built(const earful_reader* reader, T** made) noexcept {
+    if (reader != nullptr && reader->close != nullptr) reader->close(reader->user);
+    return not_built(made);
+}
+
 }  // namespace
 
 earful_status earful_load(const char*, const earful_load_options*, earful_clip** clip) { return not_built(clip); }
 earful_status earful_load_bytes(const void*, size_t, const earful_load_options*, earful_clip** clip) {
     return not_built(clip);
+}
+earful_status earful_load_reader(const earful_reader* reader, const earful_load_options*, earful_clip** clip) {
+    return not_built(reader, clip);
+}
+earful_status earful_file_stream_create_from_reader(const earful_reader* reader, const earful_file_stream_def*,
+                                                    earful_stream** stream) {
+    return not_built(reader, stream);
 }
 earful_status earful_save(const char*, const float*, size_t, const earful_save_options*) { return not_built(); }
 earful_status earful_file_stream_create(const char*, const earful_file_stream_def*, earful_stream** stream) {

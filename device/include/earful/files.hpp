@@ -22,6 +22,11 @@
 
 namespace earful {
 
+namespace detail {
+class Feeder;
+class SoundFile;
+}  // namespace detail
+
 class SoundFileError : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
@@ -30,6 +35,20 @@ public:
 /// Hears of each flaw that did not stop a call, on the caller's thread. What it throws is passed on.
 /// An empty handler writes to standard error, so that no audio is lost in silence.
 using WarningHandler = std::function<void(const std::string& message)>;
+
+/// A file in the game's own file system, such as a pack. The callbacks report a failure by throwing, and what they
+/// throw gives the cause.
+///
+/// A stream calls them from its workers, one call at a time, but beside those of other readers. A call that is under
+/// way when the stream is destroyed runs to its end, so let them own what they use.
+struct Reader {
+    /// Reads on from the last seek, and returns how many bytes. Fewer than asked for will do, but 0 is a failure.
+    std::function<std::size_t(std::span<std::byte> into)> read{};
+    /// To a number of bytes from the file's start. One comes before each read.
+    std::function<void(std::uint64_t offset)> seek{};
+    std::uint64_t size = 0;  ///< In bytes.
+    std::string name{};      ///< For messages.
+};
 
 struct LoadOptions {
     std::uint64_t max_bytes = limits::kClipBytes;  ///< Decoded, as stored.
@@ -42,6 +61,8 @@ struct LoadOptions {
 /// Decodes a whole file, with its loop region. From any thread. Throws SoundFileError.
 [[nodiscard]] Clip load(const std::filesystem::path& path, const LoadOptions& options = {});
 [[nodiscard]] Clip load(std::span<const std::byte> contents, const LoadOptions& options = {});
+/// If the reader fails, it throws and does not give what came before.
+[[nodiscard]] Clip load(Reader reader, const LoadOptions& options = {});
 
 /// How samples are stored in a lossless format.
 enum class Encoding : std::uint8_t { pcm16, pcm24, float32 };
@@ -54,7 +75,7 @@ struct SaveOptions {
     WarningHandler on_warning{};
 };
 
-/// The extension picks the format: .wav, .rf64, .w64, .aiff, .caf, .flac, .ogg or .mp3. Where the format ends at
+/// The extension picks the format: .wav, .rf64, .w64, .aiff, .caf, .flac, .ogg, .opus or .mp3. Where the format ends at
 /// full scale, louder samples are clipped, with a warning. The file is replaced in one step, so a failure leaves the
 /// old one whole. Throws std::invalid_argument for bad samples or options, and SoundFileError.
 void save(const std::filesystem::path& path, std::span<const float> interleaved, const SaveOptions& options);
@@ -64,7 +85,7 @@ struct FileStreamDef {
     WarningHandler on_warning{};              ///< For the flaws seen on opening; `warnings` has later ones too.
 };
 
-/// A file that its own thread decodes while it plays, in constant memory. It seeks, and loops without a gap:
+/// A file that shared workers decode while it plays, in constant memory. It seeks, and loops without a gap:
 ///
 ///     scene.play(scene.add_sound({.stream = std::make_shared<FileStream>("theme.ogg"), .loop = true}));
 class FileStream final : public Stream {
@@ -72,6 +93,7 @@ public:
     /// Throws SoundFileError, or std::invalid_argument for a loop region that does not fit.
     explicit FileStream(const std::filesystem::path& path, const FileStreamDef& def = {});
     explicit FileStream(std::vector<std::byte> contents, const FileStreamDef& def = {});
+    explicit FileStream(Reader reader, const FileStreamDef& def = {});
     ~FileStream() override;
 
     // From any thread but the audio thread.
@@ -81,14 +103,14 @@ public:
     [[nodiscard]] std::optional<LoopRegion> loop_region() const noexcept override;
     /// The flaws met so far that did not stop it.
     [[nodiscard]] std::vector<std::string> warnings() const;
-    /// Why it first ended early, if it ever has. Its emitter plays what was decoded, and ends like any other.
+    /// Why it first ended early, if it ever has. Its emitter plays what was decoded, and ends as failed.
     [[nodiscard]] std::optional<std::string> error() const;
 
 private:
-    class Producer;
-    explicit FileStream(std::unique_ptr<Producer> producer);
+    friend class detail::Feeder;
+    explicit FileStream(std::shared_ptr<detail::SoundFile> file);
 
-    // Its own thread is the ring's one producer.
+    // Its feeder is the ring's one producer.
     using Stream::finish;
     using Stream::writable_frames;
     using Stream::write;
@@ -96,7 +118,8 @@ private:
     [[nodiscard]] bool seekable() const noexcept override;
     void catch_up() noexcept override;
 
-    std::unique_ptr<Producer> producer_;
+    std::shared_ptr<detail::SoundFile> file_;
+    std::shared_ptr<detail::Feeder> feeder_;
 };
 
 }  // namespace earful

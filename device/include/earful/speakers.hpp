@@ -25,14 +25,16 @@ struct Device {
     std::uint32_t channels = 0;     ///< The most that it takes.
     std::uint32_t sample_rate = 0;  ///< The one that it prefers.
     bool is_default = false;
+    friend bool operator==(const Device&, const Device&) = default;
 };
 
 /// The outputs; empty if there are none. The list is fresh unless speakers are playing, when it is the one that they
 /// saw. Throws DeviceError if the sound system does not answer within 5 seconds.
 [[nodiscard]] std::vector<Device> devices();
 
-/// The default device, an index, or a name. Any part of a name will do, in either case, if only one device has it.
-using DeviceChoice = std::variant<std::monostate, int, std::string>;
+/// The default device, an index, a name, or one from `devices`, which is found again by its name and host API. Any
+/// part of a name will do, in either case, if only one device has it.
+using DeviceChoice = std::variant<std::monostate, int, std::string, Device>;
 
 struct SpeakersDef {
     DeviceChoice device{};
@@ -62,9 +64,9 @@ public:
     void pause() noexcept;
     void resume() noexcept;
 
-    /// Opens the device again, or another one; emitters carry on, and so does a pause. Waits 6 seconds at most. If it
-    /// throws DeviceError, the engine goes on as it was: on the old device, or silently. Throws std::logic_error once
-    /// closed.
+    /// Opens the same device again, whatever its index has become, or another one; emitters carry on, and so does a
+    /// pause. Waits 6 seconds at most. If it throws DeviceError, the engine goes on as it was: on the old device, or
+    /// silently. Throws std::logic_error once closed.
     void reopen();
     void reopen(const DeviceChoice& device);
     /// Fades out and lets go of the device and the mixer, within a second of any `reopen` ending. After it, nothing

@@ -21,36 +21,6 @@ bool is_lossy(const SF_INFO& info) {
     return container == SF_FORMAT_OGG || container == SF_FORMAT_MPEG;
 }
 
-// CAF and AIFF may name their speakers in any order.
-ChannelOrder labelled_order(SNDFILE* file, const SF_INFO& info) {
-    static constexpr std::array kInWavOrder{SF_CHANNEL_MAP_LEFT,
-                                            SF_CHANNEL_MAP_FRONT_LEFT,
-                                            SF_CHANNEL_MAP_RIGHT,
-                                            SF_CHANNEL_MAP_FRONT_RIGHT,
-                                            SF_CHANNEL_MAP_CENTER,
-                                            SF_CHANNEL_MAP_FRONT_CENTER,
-                                            SF_CHANNEL_MAP_LFE,
-                                            SF_CHANNEL_MAP_REAR_LEFT,
-                                            SF_CHANNEL_MAP_REAR_RIGHT,
-                                            SF_CHANNEL_MAP_FRONT_LEFT_OF_CENTER,
-                                            SF_CHANNEL_MAP_FRONT_RIGHT_OF_CENTER,
-                                            SF_CHANNEL_MAP_REAR_CENTER,
-                                            SF_CHANNEL_MAP_SIDE_LEFT,
-                                            SF_CHANNEL_MAP_SIDE_RIGHT};
-    ChannelOrder order = kWavOrder;
-    std::array<int, limits::kChannels> labels{};
-    const int container = info.format & SF_FORMAT_TYPEMASK;
-    if ((container != SF_FORMAT_CAF && container != SF_FORMAT_AIFF) ||
-        sf_command(file, SFC_GET_CHANNEL_MAP_INFO, labels.data(), info.channels * int{sizeof(int)}) != SF_TRUE) {
-        return order;
-    }
-    const auto rank = [&](std::uint8_t channel) {
-        return std::pair(std::find(kInWavOrder.begin(), kInWavOrder.end(), labels[channel]), channel);
-    };
-    std::ranges::sort(std::span(order).first(static_cast<std::size_t>(info.channels)), {}, rank);
-    return order;
-}
-
 std::optional<LoopRegion> sampler_loop(SNDFILE* file) {
     SF_INSTRUMENT instrument{};
     if (sf_command(file, SFC_GET_INSTRUMENT, &instrument, sizeof instrument) != SF_TRUE || instrument.loop_count < 1 ||
@@ -62,9 +32,22 @@ std::optional<LoopRegion> sampler_loop(SNDFILE* file) {
 
 }  // namespace
 
-Decoder::Decoder(Source& source) : source_(source), survey_(survey(source)) {
+Decoder::Decoder(Source& source) : Decoder(source, survey(source)) {
+    for (const std::string& flaw : survey_.flaws) warnings_.push_back(source_.describe(flaw));
+    std::array<float, limits::kChannels> first_frame{};
+    if (decode(std::span(first_frame).first(stored_channels())) == 0) {
+        if (fault_) throw SoundFileError(*fault_);
+        source_.refuse(survey_.flaws.empty() ? "has no audio in it"
+                                             : "has no audio in it: it " + survey_.flaws.front());
+    }
+    find_loop_region();
+    survey_.frames.emplace(frames_);  // a later decoder may be unable to read the end of the file
     open();
-    if (info_.channels < 1 || channels() > limits::kChannels) {
+}
+
+Decoder::Decoder(Source& source, Survey survey) : source_(source), survey_(std::move(survey)) {
+    open();
+    if (info_.channels < 1 || stored_channels() > limits::kChannels) {
         source_.refuse("has " + std::to_string(info_.channels) + " channels; the most is " +
                        std::to_string(limits::kChannels));
     }
@@ -72,21 +55,27 @@ Decoder::Decoder(Source& source) : source_(source), survey_(survey(source)) {
         source_.refuse("has a sample rate of " + std::to_string(info_.samplerate) + " Hz, outside " +
                        std::to_string(limits::kMinClipRate) + " to " + std::to_string(limits::kMaxClipRate));
     }
-    order_ = survey_.vorbis_order ? vorbis_order(channels()) : labelled_order(file_.get(), info_);
+    map_ = ChannelMap(survey_.placement, static_cast<std::uint32_t>(info_.channels));
     if (info_.frames >= 0 && info_.frames != SF_COUNT_MAX) frames_ = static_cast<std::uint64_t>(info_.frames);
     frames_ = survey_.frames.value_or(frames_);
-    loop_region_ = survey_.tagged_loop ? survey_.tagged_loop : sampler_loop(file_.get());
-    if (survey_.tagged_loop && survey_.tagged_loop->end == 0)
-        loop_region_ = {survey_.tagged_loop->start, frames_.value_or(0)};
-    for (const std::string& flaw : survey_.flaws) warnings_.push_back(source_.describe(flaw));
+}
 
-    std::array<float, limits::kChannels> first_frame{};
-    if (decode(std::span(first_frame).first(channels())) == 0) {
-        if (fault_) throw SoundFileError(*fault_);
-        source_.refuse(survey_.flaws.empty() ? "has no audio in it"
-                                             : "has no audio in it: it " + survey_.flaws.front());
+void Decoder::find_loop_region() {
+    if (!survey_.tagged_loop) {
+        loop_region_ = sampler_loop(file_.get());
+        // The chunk gives the loop's last frame, but some editors write the one after it.
+        if (loop_region_ && frames_ == loop_region_->end - 1) --loop_region_->end;
+        return;
     }
-    open();
+    const auto frame = [&](double seconds) {
+        return static_cast<std::uint64_t>(std::min(seconds * sample_rate() + 0.5, 1e18));
+    };
+    loop_region_ = {frame(survey_.tagged_loop->start), frame(survey_.tagged_loop->end)};
+    if (loop_region_->end > 0) return;
+    for (std::array<float, kScratchSamples> scratch{}; !frames_ && !ended_ && position_ <= limits::kClipFrames;) {
+        decode(scratch);
+    }
+    loop_region_->end = frames_.value_or(position_);
 }
 
 void Decoder::open() {
@@ -105,6 +94,7 @@ void Decoder::open() {
         .read =
             [](void* into, sf_count_t count, void* user) {
                 auto& self = *static_cast<Decoder*>(user);
+                const OpeningPaused paused;
                 const std::size_t done = self.survey_.view.read(
                     self.source_, self.byte_offset_, {static_cast<std::byte*>(into), static_cast<std::size_t>(count)});
                 self.byte_offset_ += done;
@@ -115,7 +105,9 @@ void Decoder::open() {
     };
 
     file_.reset();
-    byte_offset_ = position_ = 0;
+    source_.forget_failure();
+    byte_offset_ = 0;
+    position_ = 0;
     fault_.reset();
     ended_ = true;  // unless all goes well
     SF_INFO info{};
@@ -149,19 +141,30 @@ void Decoder::seek(std::uint64_t frame) {
     }
     std::array<float, kScratchSamples> scratch{};
     while (position_ < frame && !ended_) {
-        const std::uint64_t count = std::min<std::uint64_t>(frame - position_, scratch.size() / channels());
-        decode(std::span(scratch).first(static_cast<std::size_t>(count) * channels()));
+        const std::uint64_t count = std::min<std::uint64_t>(frame - position_, scratch.size() / stored_channels());
+        decode(std::span(scratch).first(static_cast<std::size_t>(count) * stored_channels()));
     }
 }
 
-std::size_t Decoder::decode(std::span<float> interleaved) {
+std::size_t Decoder::decode_low_24_bits(std::span<float> stored) {
+    std::vector<int> words(stored.size());
+    words.resize(static_cast<std::size_t>(sf_read_int(file_.get(), words.data(), std::ssize(words))));
+    std::ranges::transform(words, stored.begin(), [](int word) {
+        return static_cast<float>(static_cast<std::int32_t>(static_cast<std::uint32_t>(word) << 8U)) * 0x1p-31f;
+    });
+    return words.size() / stored_channels();
+}
+
+std::size_t Decoder::decode(std::span<float> stored) {
     if (ended_) return 0;
-    const std::size_t wanted = interleaved.size() / channels();
+    const std::size_t wanted = stored.size() / stored_channels();
     std::uint64_t asked = wanted;
     // The zeros that pad an MP3 are not for decoding.
     if (survey_.view.padding > 0 && frames_) asked = std::min(asked, *frames_ - std::min(*frames_, position_));
-    const auto count = static_cast<std::size_t>(
-        std::max<sf_count_t>(0, sf_readf_float(file_.get(), interleaved.data(), static_cast<sf_count_t>(asked))));
+    const std::size_t count = survey_.low_24_bits
+                                  ? decode_low_24_bits(stored.first(wanted * stored_channels()))
+                                  : static_cast<std::size_t>(std::max<sf_count_t>(
+                                        0, sf_readf_float(file_.get(), stored.data(), static_cast<sf_count_t>(asked))));
     position_ += count;
     if (frames_ && position_ > *frames_) frames_.reset();
     const bool failed = sf_error(file_.get()) != SF_ERR_NO_ERROR;
@@ -173,14 +176,14 @@ void Decoder::reach_end(bool decoder_failed) {
     ended_ = true;
     const std::string place =
         "after " + std::to_string(position_) + (frames_ ? " of its " + std::to_string(*frames_) : "") + " frames";
-    if (frames_ == position_) {
+    if (frames_ == position_ && !survey_.unread) {
         if (decoder_failed && !std::exchange(told_of_excess_, true)) {
             warnings_.push_back(source_.describe("goes on past its last frame with data that is left out"));
         }
         return;
     }
-    if (source_.failed()) {
-        fault_ = source_.describe("could not be read " + place + ": it has shrunk, or its disk has failed");
+    if (const std::optional<std::string>& failure = source_.failure() ? source_.failure() : survey_.unread) {
+        fault_ = source_.describe("could not be read " + place + ": " + *failure);
     } else if (decoder_failed) {
         fault_ = source_.describe("ends early or is damaged " + place + ": " + sf_strerror(file_.get()));
     } else if (frames_) {
@@ -190,29 +193,24 @@ void Decoder::reach_end(bool decoder_failed) {
     }
 }
 
-void Decoder::clean(std::uint64_t from, std::span<float> interleaved) {
-    const std::size_t width = channels();
-    if (!std::equal(order_.begin(), order_.begin() + info_.channels, kWavOrder.begin())) {
-        for (std::size_t at = 0; at < interleaved.size(); at += width) {
-            std::array<float, limits::kChannels> stored{};
-            std::copy_n(&interleaved[at], width, stored.begin());
-            for (std::size_t channel = 0; channel < width; ++channel)
-                interleaved[at + channel] = stored[order_[channel]];
-        }
-    }
-    for (std::size_t at = 0; at < interleaved.size(); ++at) {
-        if (std::abs(interleaved[at]) <= limits::kSample) continue;
-        interleaved[at] = 0;
+void Decoder::clean(std::uint64_t from, std::span<float> stored) {
+    for (std::size_t at = 0; at < stored.size(); ++at) {
+        if (std::abs(stored[at]) <= limits::kSample) continue;
+        stored[at] = 0;
         if (std::exchange(told_of_bad_samples_, true)) continue;
         warnings_.push_back(source_.describe("has samples that are NaN, infinite or huge, the first in frame " +
-                                             std::to_string(from + at / width) + "; they become 0"));
+                                             std::to_string(from + at / stored_channels()) + "; they become 0"));
     }
 }
 
 std::size_t Decoder::read(std::uint64_t from, std::span<float> interleaved) {
     if (from != position_ || !file_) seek(from);
-    const std::size_t count = decode(interleaved);
-    clean(from, interleaved.first(count * channels()));
+    if (!map_.changes_nothing()) unmapped_.resize(interleaved.size() / channels() * stored_channels());
+    std::span<float> stored = map_.changes_nothing() ? interleaved : unmapped_;
+    const std::size_t count = decode(stored);
+    stored = stored.first(count * stored_channels());
+    clean(from, stored);
+    if (!map_.changes_nothing()) map_.apply(stored, interleaved);
     return count;
 }
 

@@ -1,4 +1,4 @@
-// The one way from a file to samples, for both `load` and FileStream.
+// The one way from a file to samples, for both `load` and the streams.
 #pragma once
 
 #include <cstdint>
@@ -17,11 +17,14 @@ class Decoder {
 public:
     /// Borrows the source. Throws SoundFileError, also if there is no audio.
     explicit Decoder(Source& source);
+    /// Quickly, for a source that another decoder has looked over.
+    Decoder(Source& source, Survey survey);
     Decoder(const Decoder&) = delete;
     Decoder& operator=(const Decoder&) = delete;
 
     [[nodiscard]] std::uint32_t sample_rate() const noexcept { return static_cast<std::uint32_t>(info_.samplerate); }
-    [[nodiscard]] std::uint32_t channels() const noexcept { return static_cast<std::uint32_t>(info_.channels); }
+    [[nodiscard]] std::uint32_t channels() const noexcept { return map_.channels(); }
+    [[nodiscard]] const Survey& findings() const noexcept { return survey_; }
     /// What the file says, if anything, until `read` learns better. Never allocate from it.
     [[nodiscard]] std::optional<std::uint64_t> frames() const noexcept { return frames_; }
     /// The file's own, if it fits within `frames`. If not, it is dropped with a warning.
@@ -37,11 +40,14 @@ public:
     [[nodiscard]] std::vector<std::string> take_warnings();
 
 private:
+    [[nodiscard]] std::size_t stored_channels() const noexcept { return static_cast<std::size_t>(info_.channels); }
+    void find_loop_region();
     void open();
     void seek(std::uint64_t frame);
-    std::size_t decode(std::span<float> interleaved);
+    std::size_t decode(std::span<float> stored);
+    std::size_t decode_low_24_bits(std::span<float> stored);
     void reach_end(bool decoder_failed);
-    void clean(std::uint64_t from, std::span<float> interleaved);
+    void clean(std::uint64_t from, std::span<float> stored);
 
     Source& source_;
     Survey survey_;
@@ -49,7 +55,8 @@ private:
     SF_INFO info_{};
     Sndfile file_;
 
-    ChannelOrder order_ = kWavOrder;
+    ChannelMap map_;
+    std::vector<float> unmapped_;
     std::optional<std::uint64_t> frames_;
     std::optional<LoopRegion> loop_region_;
 

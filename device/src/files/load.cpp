@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <utility>
 
 #include "decoder.hpp"
 #include "earful/clip_builder.hpp"
@@ -62,6 +63,8 @@ Clip load_source(Source& source, const LoadOptions& options) try {
     decode_all(source, decoder, options, builder);
     // Decoding twice is the price of never holding the file as floats.
     if (builder.rewind_to_rescale()) decode_all(source, decoder, options, builder);
+    const bool reader_failed = source.has_reader() && (source.failure() || decoder.findings().unread);
+    if (const auto& fault = decoder.fault(); fault && reader_failed) throw SoundFileError(*fault);
     if (builder.frames() == 0) source.refuse("was changed or lost while it was open");
 
     std::optional<LoopRegion> loop_region = decoder.loop_region();
@@ -88,6 +91,12 @@ Clip load(const std::filesystem::path& path, const LoadOptions& options) {
 
 Clip load(std::span<const std::byte> contents, const LoadOptions& options) {
     Source source(contents);
+    return load_source(source, options);
+}
+
+Clip load(Reader reader, const LoadOptions& options) {
+    detail::SharedReader shared(std::move(reader));
+    Source source(shared);
     return load_source(source, options);
 }
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "earful/files.hpp"
+#include "ogg_encoders.hpp"
 #include "replacement.hpp"
 #include "sndfile.hpp"
 #include "source.hpp"
@@ -14,12 +15,13 @@ namespace {
 
 using detail::Replacement;
 
-constexpr std::size_t kFramesPerWrite = 4'096;  // the Vorbis encoder puts what it is given on the stack
+constexpr std::size_t kFramesPerWrite = 4'096;
 // Sizes are 32 bits in these, and some readers take AIFF's as signed. The margin is for the header.
 constexpr std::uint64_t kWavBytes = 0xFFFF'0000;
 constexpr std::uint64_t kAiffBytes = 0x7FFF'0000;
 
 constexpr std::array<std::uint32_t, 9> kMp3Rates{8'000, 11'025, 12'000, 16'000, 22'050, 24'000, 32'000, 44'100, 48'000};
+constexpr std::array<std::uint32_t, 5> kOpusRates{8'000, 12'000, 16'000, 24'000, 48'000};
 
 struct Format {
     std::string_view extension;
@@ -31,7 +33,6 @@ struct Format {
     std::span<const std::uint32_t> only_rates{};
 };
 
-// Opus is not here because libsndfile garbles the last milliseconds of what it encodes.
 constexpr std::array kFormats{
     Format{.extension = ".wav", .container = SF_FORMAT_WAV},
     Format{.extension = ".rf64", .container = SF_FORMAT_RF64},
@@ -45,6 +46,7 @@ constexpr std::array kFormats{
            .codec = SF_FORMAT_VORBIS,
            .lowest_rate = 8'000,
            .highest_rate = 192'000},
+    Format{.extension = ".opus", .container = SF_FORMAT_OGG, .codec = SF_FORMAT_OPUS, .only_rates = kOpusRates},
     Format{.extension = ".mp3",
            .container = SF_FORMAT_MPEG,
            .codec = SF_FORMAT_MPEG_LAYER_III,
@@ -144,6 +146,17 @@ detail::Sndfile open_encoder(Replacement& file, int format, const SaveOptions& o
     file.check();
     if (!encoder) file.fail(error);
 
+    // A PEAK chunk holds the time of day. Turning it off where it is not on would add one.
+    sf_command(encoder.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_TRUE);
+    sf_command(encoder.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);
+    const int container = format & SF_FORMAT_TYPEMASK;
+    if (options.channels == 8 && (container == SF_FORMAT_WAVEX || container == SF_FORMAT_RF64)) {
+        // Left to itself, libsndfile calls eight channels "7.1 wide".
+        std::array<int, 8> speakers{SF_CHANNEL_MAP_LEFT,      SF_CHANNEL_MAP_RIGHT,     SF_CHANNEL_MAP_CENTER,
+                                    SF_CHANNEL_MAP_LFE,       SF_CHANNEL_MAP_REAR_LEFT, SF_CHANNEL_MAP_REAR_RIGHT,
+                                    SF_CHANNEL_MAP_SIDE_LEFT, SF_CHANNEL_MAP_SIDE_RIGHT};
+        sf_command(encoder.get(), SFC_SET_CHANNEL_MAP_INFO, speakers.data(), sizeof speakers);
+    }
     if (options.loop_region) {
         SF_INSTRUMENT instrument{};
         instrument.basenote = 60;  // middle C: samplers play it at its own pitch
@@ -184,17 +197,17 @@ void save(const std::filesystem::path& path, std::span<const float> interleaved,
     }
 
     Replacement file(path);
+    if (container == SF_FORMAT_OGG) {
+        const auto encode = format.codec == SF_FORMAT_OPUS ? detail::encode_opus : detail::encode_vorbis;
+        encode(file, interleaved, options.sample_rate, options.channels);
+        file.commit();
+        return;
+    }
     detail::Sndfile encoder = open_encoder(file, container | storage.subformat, options);
-    const std::size_t channels = options.channels;
-    const auto order = container == SF_FORMAT_OGG ? detail::vorbis_order(options.channels) : detail::kWavOrder;
     std::vector<float> chunk;
     for (auto rest = interleaved; !rest.empty(); rest = rest.subspan(chunk.size())) {
-        chunk.resize(std::min(rest.size(), kFramesPerWrite * channels));
-        for (std::size_t frame = 0; frame < chunk.size(); frame += channels) {
-            for (std::size_t channel = 0; channel < channels; ++channel) {
-                chunk[frame + order[channel]] = std::clamp(rest[frame + channel], -ceiling, ceiling);
-            }
-        }
+        chunk.resize(std::min(rest.size(), kFramesPerWrite * options.channels));
+        for (std::size_t i = 0; i < chunk.size(); ++i) chunk[i] = std::clamp(rest[i], -ceiling, ceiling);
         const sf_count_t written = storage.is_integer()
                                        ? write_integers(encoder.get(), chunk, storage.bytes)
                                        : sf_write_float(encoder.get(), chunk.data(), std::ssize(chunk));

@@ -2,32 +2,34 @@
 
 #include <mutex>
 #include <stdexcept>
+#include <utility>
 
 namespace earful::detail {
 
+namespace {
+
+// libsndfile keeps the reason for a failed open in a global.
+std::mutex opening_mutex;
+thread_local bool opening = false;
+
+}  // namespace
+
 Sndfile open_sndfile(SF_VIRTUAL_IO io, void* user, int mode, SF_INFO& info, std::string& error) {
-    // libsndfile keeps the reason for a failed open in a global.
-    static std::mutex mutex;
-    const std::scoped_lock lock(mutex);
+    const std::scoped_lock lock(opening_mutex);
+    opening = true;
     Sndfile file(sf_open_virtual(&io, mode, &info, user));
+    opening = false;
     if (!file) error = sf_strerror(nullptr);
     return file;
 }
 
-ChannelOrder vorbis_order(std::uint32_t channels) noexcept {
-    switch (channels) {
-        case 3:  // L C R
-        case 5:  // FL C FR BL BR
-            return {0, 2, 1, 3, 4};
-        case 6:  // FL C FR BL BR LFE
-            return {0, 2, 1, 5, 3, 4};
-        case 7:  // FL C FR SL SR BC LFE
-            return {0, 2, 1, 6, 5, 3, 4};
-        case 8:  // FL C FR SL SR BL BR LFE
-            return {0, 2, 1, 7, 5, 6, 3, 4};
-        default:
-            return kWavOrder;
-    }
+OpeningPaused::OpeningPaused() : was_opening_(std::exchange(opening, false)) {
+    if (was_opening_) opening_mutex.unlock();
+}
+
+OpeningPaused::~OpeningPaused() {
+    if (was_opening_) opening_mutex.lock();
+    opening = was_opening_;
 }
 
 void check_loop_region(const LoopRegion& region, std::uint64_t frames) {

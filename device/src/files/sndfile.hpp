@@ -3,13 +3,11 @@
 
 #include <sndfile.h>
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
 
 #include "earful/clip.hpp"
-#include "earful/limits.hpp"
 
 namespace earful::detail {
 
@@ -21,10 +19,17 @@ using Sndfile = std::unique_ptr<SNDFILE, CloseSndfile>;
 /// Null on failure, with libsndfile's reason in `error`.
 [[nodiscard]] Sndfile open_sndfile(SF_VIRTUAL_IO io, void* user, int mode, SF_INFO& info, std::string& error);
 
-/// For each channel in WAV order, its place in the file's frames.
-using ChannelOrder = std::array<std::uint8_t, limits::kChannels>;
-inline constexpr ChannelOrder kWavOrder{0, 1, 2, 3, 4, 5, 6, 7};
-[[nodiscard]] ChannelOrder vorbis_order(std::uint32_t channels) noexcept;
+/// For the scope of an I/O callback. Opening takes a lock, which must not be held while a reader is stuck.
+class OpeningPaused {
+public:
+    OpeningPaused();
+    ~OpeningPaused();
+    OpeningPaused(const OpeningPaused&) = delete;
+    OpeningPaused& operator=(const OpeningPaused&) = delete;
+
+private:
+    bool was_opening_;
+};
 
 /// Throws std::invalid_argument unless the region has frames and lies within `frames`.
 void check_loop_region(const LoopRegion& region, std::uint64_t frames);

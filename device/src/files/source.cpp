@@ -15,7 +15,11 @@ namespace {
 
 constexpr std::size_t kWindowBytes = 16'384;
 
-std::string name_of_memory(std::size_t size) { return "the sound file in memory (" + std::to_string(size) + " bytes)"; }
+thread_local std::atomic<int>* blocked_threads = nullptr;
+
+std::string unnamed(const char* where, std::uint64_t size) {
+    return std::string("the sound file ") + where + " (" + std::to_string(size) + " bytes)";
+}
 
 }  // namespace
 
@@ -34,7 +38,22 @@ void warn(const WarningHandler& handler, const std::string& message) {
     }
 }
 
+void Blocked::count_in(std::atomic<int>& threads) noexcept { blocked_threads = &threads; }
+
+Blocked::Blocked() noexcept {
+    if (blocked_threads != nullptr) ++*blocked_threads;
+}
+
+Blocked::~Blocked() {
+    if (blocked_threads != nullptr) --*blocked_threads;
+}
+
+SharedReader::SharedReader(Reader callbacks) : reader(std::move(callbacks)) {
+    if (!reader.read || !reader.seek) throw std::invalid_argument("reader must have both read and seek");
+}
+
 Source::Source(const std::filesystem::path& path) : name_(name_of(path)), storage_(kWindowBytes) {
+    const Blocked blocked;
     std::error_code error;
     const auto status = std::filesystem::status(path, error);
     if (error) refuse("cannot be opened: " + error.message());
@@ -49,20 +68,49 @@ Source::Source(const std::filesystem::path& path) : name_(name_of(path)), storag
 }
 
 Source::Source(std::span<const std::byte> contents)
-    : name_(name_of_memory(contents.size())), size_(contents.size()), window_(contents) {}
+    : name_(unnamed("in memory", contents.size())), size_(contents.size()), window_(contents) {}
 
-Source::Source(std::vector<std::byte> contents)
-    : name_(name_of_memory(contents.size())),
-      size_(contents.size()),
-      storage_(std::move(contents)),
-      window_(storage_) {}
+Source::Source(SharedReader& reader)
+    : name_(reader.reader.name.empty() ? unnamed("from a reader", reader.reader.size) : in_quotes(reader.reader.name)),
+      size_(reader.reader.size),
+      reader_(&reader),
+      storage_(kWindowBytes) {}
+
+std::size_t Source::fetch(std::uint64_t offset, std::span<std::byte> into) {
+    const Blocked blocked;
+    if (reader_ == nullptr) {
+        file_.clear();
+        file_.seekg(static_cast<std::streamoff>(offset));
+        file_.read(reinterpret_cast<char*>(into.data()), static_cast<std::streamsize>(into.size()));
+        if (file_.gcount() == 0) throw SoundFileError("it has shrunk, or its disk has failed");
+        return static_cast<std::size_t>(file_.gcount());
+    }
+    const std::scoped_lock lock(reader_->turn);
+    reader_->reader.seek(offset);
+    const std::size_t count = reader_->reader.read(into);
+    if (count > into.size()) throw SoundFileError("its reader gave more bytes than were asked for");
+    if (count == 0) {
+        throw SoundFileError("its reader came up short, at byte " + std::to_string(offset) + " of " +
+                             std::to_string(size_));
+    }
+    return count;
+}
 
 void Source::move_window(std::uint64_t offset) noexcept {
-    file_.clear();
-    file_.seekg(static_cast<std::streamoff>(offset));
-    file_.read(reinterpret_cast<char*>(storage_.data()), static_cast<std::streamsize>(storage_.size()));
-    window_ = std::span(storage_).first(static_cast<std::size_t>(file_.gcount()));
+    window_ = {};
     window_offset_ = offset;
+    if (failure_ && offset >= failed_at_) return;
+    const auto room =
+        std::span(storage_).first(static_cast<std::size_t>(std::min<std::uint64_t>(kWindowBytes, size_ - offset)));
+    try {
+        window_ = room.first(fetch(offset, room));
+    } catch (const std::exception& error) {
+        failed_at_ = offset;
+        failure_ = printable(error.what());
+    } catch (...) {
+        failed_at_ = offset;
+        failure_ = "its reader failed";
+    }
 }
 
 std::size_t Source::read(std::uint64_t offset, std::span<std::byte> into) noexcept {
@@ -72,10 +120,7 @@ std::size_t Source::read(std::uint64_t offset, std::span<std::byte> into) noexce
     while (done < wanted) {
         const std::uint64_t at = offset + done;
         if (at < window_offset_ || at >= window_offset_ + window_.size()) move_window(at);
-        if (window_.empty()) {
-            failed_ = true;
-            break;
-        }
+        if (window_.empty()) break;
         const auto rest = window_.subspan(static_cast<std::size_t>(at - window_offset_));
         const std::size_t count = std::min(rest.size(), wanted - done);
         std::memcpy(into.data() + done, rest.data(), count);
@@ -101,5 +146,9 @@ std::uint64_t Source::number(std::uint64_t offset, std::size_t width, Endian end
 }
 
 std::string Source::describe(std::string_view predicate) const { return name_ + ' ' + std::string(predicate); }
+
+void Source::refuse(std::string_view predicate) const {
+    throw SoundFileError(failure_ ? describe("could not be read: " + *failure_) : describe(predicate));
+}
 
 }  // namespace earful::detail

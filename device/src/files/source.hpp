@@ -1,10 +1,13 @@
-// The bytes of a sound file, on disk or in memory, and the name that messages give it.
+// The bytes of a sound file, on disk, in memory or behind a reader, and the name that messages give it.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,19 +23,41 @@ enum class Endian : std::uint8_t { little, big };
 [[nodiscard]] std::string name_of(const std::filesystem::path& path);
 void warn(const WarningHandler& handler, const std::string& message);
 
+/// Marks a scope in which the thread waits for a disk or a reader, for a thread that wants that counted.
+class Blocked {
+public:
+    /// The counter must outlive the calling thread.
+    static void count_in(std::atomic<int>& threads) noexcept;
+    Blocked() noexcept;
+    ~Blocked();
+    Blocked(const Blocked&) = delete;
+    Blocked& operator=(const Blocked&) = delete;
+};
+
+/// A reader that several sources may take turns at.
+struct SharedReader {
+    /// Throws std::invalid_argument if a callback is missing.
+    explicit SharedReader(Reader callbacks);
+
+    const Reader reader;
+    std::mutex turn;
+};
+
 class Source {
 public:
     /// Throws SoundFileError.
     explicit Source(const std::filesystem::path& path);
-    /// Borrows the bytes.
+    // These borrow.
     explicit Source(std::span<const std::byte> contents);
-    explicit Source(std::vector<std::byte> contents);
+    explicit Source(SharedReader& reader);
     Source(const Source&) = delete;
     Source& operator=(const Source&) = delete;
 
     [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
-    /// Whether a read has come up short of `size`: the file has shrunk, or its disk has failed.
-    [[nodiscard]] bool failed() const noexcept { return failed_; }
+    [[nodiscard]] bool has_reader() const noexcept { return reader_ != nullptr; }
+    /// Why a read has come up short of `size`, if one has. Nothing from there on is fetched until that is forgotten.
+    [[nodiscard]] const std::optional<std::string>& failure() const noexcept { return failure_; }
+    void forget_failure() noexcept { failure_.reset(); }
 
     std::size_t read(std::uint64_t offset, std::span<std::byte> into) noexcept;
     /// Shorter at the end of the file.
@@ -43,15 +68,19 @@ public:
 
     /// The name, and then `predicate`.
     [[nodiscard]] std::string describe(std::string_view predicate) const;
-    [[noreturn]] void refuse(std::string_view predicate) const { throw SoundFileError(describe(predicate)); }
+    /// Throws SoundFileError. After a failure it gives that, since all else follows from it.
+    [[noreturn]] void refuse(std::string_view predicate) const;
 
 private:
+    std::size_t fetch(std::uint64_t offset, std::span<std::byte> into);
     void move_window(std::uint64_t offset) noexcept;
 
     std::string name_;
     std::uint64_t size_ = 0;
-    bool failed_ = false;
+    std::optional<std::string> failure_;
+    std::uint64_t failed_at_ = 0;
     std::ifstream file_;
+    SharedReader* reader_ = nullptr;
     std::vector<std::byte> storage_;
     // The bytes at hand: all of them if they are in memory.
     std::span<const std::byte> window_;

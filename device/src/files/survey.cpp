@@ -10,6 +10,32 @@ namespace {
 
 constexpr std::string_view kFormats = "WAV, RF64, W64, AIFF, CAF, AU, FLAC, Ogg Vorbis, Opus and MP3";
 
+void survey_flac_comments(Source& source, std::uint64_t start, Survey& survey) {
+    constexpr std::uint64_t kComments = 4;
+    constexpr std::uint64_t kLastBlock = 0x80;
+    const std::uint64_t rate = source.number(start + 18, 3, Endian::big) >> 4U;
+    for (std::uint64_t offset = start + 4; offset < source.size() && !source.failure();) {
+        const std::uint64_t kind = source.number(offset, 1, Endian::big);
+        const auto size = static_cast<std::size_t>(source.number(offset + 1, 3, Endian::big));
+        if ((kind & ~kLastBlock) == kComments) return survey_comments(source.text(offset + 4, size), rate, survey);
+        if ((kind & kLastBlock) != 0) return;
+        offset += 4 + size;
+    }
+}
+
+// libsndfile refuses a header that gives 12 or 20 bits, but scales each frame by the depth that the frame gives.
+void mend_flac_depth(Source& source, std::uint64_t start, View& view) {
+    constexpr std::uint64_t kDepthMask = 0x1F0;
+    const Field field{start + 20, 2, Endian::big};
+    const std::uint64_t bits = ((field.read(source) & kDepthMask) >> 4U) + 1;
+    if (bits == 12 || bits == 20) {
+        const std::uint64_t count_bits = 0xF;  // shared with the count, which is cleared
+        view.corrections.push_back({field, (field.read(source) & ~kDepthMask & ~count_bits) | (24U - 1) << 4U});
+    } else if (bits != 8 && bits != 16 && bits != 24 && source.size() > field.offset + field.width) {
+        source.refuse("is " + std::to_string(bits) + "-bit FLAC; 8, 12, 16, 20 and 24 bits can be read");
+    }
+}
+
 // libsndfile stops at the header's count, right or wrong. Told that there is none, it reads to the end.
 std::optional<Survey> survey_flac(Source& source, std::uint64_t start) {
     if (!source.has(start, "fLaC")) return std::nullopt;
@@ -19,6 +45,8 @@ std::optional<Survey> survey_flac(Source& source, std::uint64_t start) {
 
     Survey result{.view = {.parts = {{start, source.size()}}, .corrections = {{field, field.read(source) - count}}}};
     result.frames.emplace(count > 0 ? std::optional(count) : std::nullopt);
+    mend_flac_depth(source, start, result.view);
+    survey_flac_comments(source, start, result);
     // The decoder would take a closing ID3v1 tag for damage.
     if (source.size() > start + 128 && source.has(source.size() - 128, "TAG")) result.view.parts[0].end -= 128;
     return result;
@@ -43,7 +71,7 @@ void refuse_if_foreign(Source& source, std::uint64_t start) {
 }  // namespace
 
 std::uint64_t View::size() const noexcept {
-    std::uint64_t total = padding;
+    std::uint64_t total = head.size() + padding;
     for (const ByteRange& part : parts) total += part.size();
     return total;
 }
@@ -53,6 +81,10 @@ std::size_t View::read(Source& source, std::uint64_t offset, std::span<std::byte
     const auto next = [&](std::uint64_t available) {
         return into.subspan(done, static_cast<std::size_t>(std::min<std::uint64_t>(into.size() - done, available)));
     };
+    const std::size_t in_head = static_cast<std::size_t>(std::min<std::uint64_t>(offset, head.size()));
+    done = next(head.size() - in_head).size();
+    std::copy_n(std::as_bytes(std::span(head)).subspan(in_head).begin(), done, into.begin());
+    offset -= in_head;
     for (const ByteRange& part : parts) {
         const std::uint64_t skipped = std::min(offset, part.size());
         offset -= skipped;
@@ -74,7 +106,7 @@ std::size_t View::read(Source& source, std::uint64_t offset, std::span<std::byte
 }
 
 std::uint64_t skip_tags(Source& source, std::uint64_t offset) {
-    while (offset < source.size()) {
+    while (offset < source.size() && !source.failure()) {
         const std::string head = source.text(offset, 10);
         if (head.starts_with("TAG")) {
             offset += 128;
@@ -100,6 +132,8 @@ Survey survey(Source& source) {
     if (!found) found = survey_ogg(source, start);
     if (!found) found = survey_mpeg(source, {start, source.size()});
     if (!found) source.refuse("is not in a format that can be read; those are " + std::string(kFormats));
+    found->unread = source.failure();
+    if (found->unread) found->flaws = {"could not be read to its end: " + *found->unread};
     return std::move(*found);
 }
 

@@ -7,8 +7,10 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "channels.hpp"
 #include "source.hpp"
 
 namespace earful::detail {
@@ -27,13 +29,14 @@ struct Field {
     [[nodiscard]] std::uint64_t read(Source& source) const { return source.number(offset, width, endian); }
 };
 
-/// Parts of a source laid end to end, with some fields corrected, and then zeros.
+/// Bytes of its own, parts of a source laid end to end, with some fields corrected, and then zeros.
 struct View {
     struct Correction {
         Field field{};
         std::uint64_t value = 0;
     };
 
+    std::string head{};
     std::vector<ByteRange> parts{};
     std::vector<Correction> corrections{};
     std::uint64_t padding = 0;
@@ -42,13 +45,21 @@ struct View {
     std::size_t read(Source& source, std::uint64_t offset, std::span<std::byte> into) const noexcept;
 };
 
+/// From LOOPSTART and its fellow comments, in seconds. An end of 0 is the file's.
+struct TaggedLoop {
+    double start = 0;
+    double end = 0;
+};
+
 struct Survey {
     View view{};
     std::vector<std::string> flaws{};  ///< Each reads on from the file's name.
     /// Set if libsndfile's count is not to be used; empty inside if the file gives none.
     std::optional<std::optional<std::uint64_t>> frames{};
-    bool vorbis_order = false;
-    std::optional<LoopRegion> tagged_loop{};  ///< From LOOPSTART and its fellow comments.
+    Placement placement{};
+    std::optional<TaggedLoop> tagged_loop{};
+    bool low_24_bits = false;             ///< Of each 32-bit sample.
+    std::optional<std::string> unread{};  ///< The source's failure, if it kept the survey from the file's end.
 };
 
 /// Throws SoundFileError if the source is in no format that can be read.
@@ -58,6 +69,9 @@ struct Survey {
 [[nodiscard]] std::optional<Survey> survey_chunks(Source& source, std::uint64_t start);
 [[nodiscard]] std::optional<Survey> survey_ogg(Source& source, std::uint64_t start);
 [[nodiscard]] std::optional<Survey> survey_mpeg(Source& source, ByteRange range);
+
+/// Reads a block of Vorbis comments, from its vendor string on.
+void survey_comments(std::string_view block, std::uint64_t frames_a_second, Survey& survey);
 
 /// The offset after any ID3 tags at `offset`.
 [[nodiscard]] std::uint64_t skip_tags(Source& source, std::uint64_t offset);

@@ -8,6 +8,8 @@
 namespace earful::detail {
 namespace {
 
+constexpr std::uint64_t kPcm = 1;
+constexpr std::uint64_t kExtensible = 0xFFFE;
 constexpr std::uint64_t kImaAdpcm = 0x11;
 constexpr std::uint64_t kMpegInWav = 0x55;
 constexpr int kMostChunks = 10'000;               // before the audio; real files have a handful
@@ -96,14 +98,70 @@ Chunk find_audio(Source& source, const Dialect& dialect, std::uint64_t start) {
 struct WavFormat {
     std::uint64_t codec = 0;
     std::uint64_t block_bytes = 0;
+    std::optional<Field> depth_in_four_bytes{};  // if it says that they hold 24 bits, and not which
 };
 
-// Zeros unless it is WAV or W64.
-WavFormat wav_format(Source& source, const Dialect& dialect, std::uint64_t start) {
-    if (!source.has(start, "RIFF") && !source.has(start, "riff")) return {};
+// Zeros unless it is WAV, RF64 or W64.
+WavFormat survey_format(Source& source, const Dialect& dialect, std::uint64_t start, Survey& survey) {
+    if (dialect.endian != Endian::little && !source.has(start, "RIFX")) return {};
     const std::optional<Chunk> chunk = find_chunk(source, dialect, start, "fmt ");
     if (!chunk) return {};
-    return {source.number(chunk->body, 2, Endian::little), source.number(chunk->body + 12, 2, Endian::little)};
+    const auto field = [&](std::uint64_t at, std::size_t width) {
+        return Field{chunk->body + at, width, dialect.endian};
+    };
+    WavFormat format{field(0, 2).read(source), field(12, 2).read(source)};
+    if (format.codec == kExtensible) {
+        survey.placement = masked_placement(field(20, 4).read(source));
+        // In W64, libsndfile takes every extensible format for integers.
+        if (source.has(start, "riff")) survey.view.corrections.push_back({field(0, 2), field(24, 2).read(source)});
+    } else if (format.codec == kPcm && field(14, 2).read(source) == 24 &&
+               format.block_bytes == 4 * field(2, 2).read(source)) {
+        format.depth_in_four_bytes = field(14, 2);
+    }
+    return format;
+}
+
+// ALSA records into the low three bytes, and others into the high three. The unused byte shows which.
+bool uses_low_bytes(Source& source, ByteRange audio, Endian endian) {
+    constexpr int kSamplesToBelieve = 4'096;
+    bool low = true;
+    bool high = true;
+    int seen = 0;
+    for (std::uint64_t at = audio.begin; at + 4 <= audio.end && seen < kSamplesToBelieve && !source.failure();
+         at += 4) {
+        const std::uint64_t sample = source.number(at, 4, endian);
+        low = low && (sample >> 24U == 0 || sample >> 23U == 0x1FF);
+        high = high && (sample & 0xFFU) == 0;
+        if (sample != 0 && !(low && high)) ++seen;
+    }
+    if (!low && !high) source.refuse("says that it has 24-bit samples in four bytes each, but uses all four");
+    return !high;
+}
+
+// AIFF and CAF. libsndfile knows few of the layouts, and reads past its buffer if one comes before the format.
+void survey_layout(Source& source, const Dialect& dialect, std::uint64_t start, Survey& survey) {
+    constexpr std::uint64_t kByLabels = 0;
+    constexpr std::uint64_t kByMask = 0x1'0000;
+    constexpr std::uint64_t kDescriptionBytes = 20;
+    const bool aiff = source.has(start, "FORM");
+    if (!aiff && !source.has(start, "caff")) return;
+    const std::optional<Chunk> chunk = find_chunk(source, dialect, start, aiff ? "CHAN" : "chan");
+    if (!chunk) return;
+    survey.view.corrections.push_back({{chunk->body - dialect.header(), 4, Endian::big}, 0x6672'6565});  // "free"
+
+    const auto number = [&](std::uint64_t at) { return source.number(chunk->body + at, 4, Endian::big); };
+    if (number(0) == kByLabels) {
+        for (std::uint64_t i = 0; i < std::min<std::uint64_t>(number(8), limits::kChannels); ++i) {
+            survey.placement += labelled_place(number(12 + i * kDescriptionBytes));
+        }
+        // Channels that are only numbered, or unused, claim no speakers.
+        if (survey.placement.find_first_not_of('?') == Placement::npos) survey.placement.clear();
+    } else {
+        survey.placement = number(0) == kByMask ? masked_placement(number(4)) : tagged_placement(number(0));
+    }
+    if (survey.placement.find('?') != Placement::npos) {
+        survey.flaws.emplace_back("has a speaker layout that is not known; its channels are taken to be in WAV order");
+    }
 }
 
 std::uint64_t largest(const Field& field) {
@@ -113,7 +171,11 @@ std::uint64_t largest(const Field& field) {
 // What a program writes when it cannot go back to fill in the size.
 bool means_unknown(Source& source, const Field& size) {
     const std::uint64_t value = size.read(source);
-    return value == largest(size) || value == largest(size) / 2;
+    // sox's for WAV and for AIFF, which it rounds down to whole frames; then arecord's and GStreamer's.
+    const auto from_sox = [&](std::uint64_t mark) { return value <= mark && value + 64 > mark; };
+    const bool placeholder =
+        from_sox(0x7FFF'F000) || from_sox(0x7F00'0008) || value == 0x8000'0000 || value == 0x7FFF'0000;
+    return value == largest(size) || value == largest(size) / 2 || (placeholder && value > source.size());
 }
 
 bool is_metadata(Source& source, const Dialect& dialect, std::uint64_t offset) {
@@ -173,7 +235,12 @@ std::optional<Survey> survey_chunks(Source& source, std::uint64_t start) {
         result.flaws.emplace_back("holds more than the 4 GiB that its format allows; the rest is left out");
     }
 
-    const WavFormat format = wav_format(source, *dialect, start);
+    survey_layout(source, *dialect, start, result);
+    const WavFormat format = survey_format(source, *dialect, start, result);
+    if (format.depth_in_four_bytes) {
+        result.view.corrections.push_back({*format.depth_in_four_bytes, 32});
+        result.low_24_bits = uses_low_bytes(source, {audio.body, audio.body + size}, dialect->endian);
+    }
     if (format.codec == kMpegInWav) {
         std::optional<Survey> inner = survey_mpeg(source, {audio.body, audio.body + size});
         if (inner && inner->flaws.empty()) inner->flaws = result.flaws;
@@ -186,7 +253,7 @@ std::optional<Survey> survey_chunks(Source& source, std::uint64_t start) {
     if (drop_last_block) size -= size % format.block_bytes;
 
     result.view.parts = {{start, dialect->metadata_follows && !drop_last_block ? source.size() : audio.body + size}};
-    result.view.corrections = {{audio.size, size + dialect->counted_header}};
+    result.view.corrections.push_back({audio.size, size + dialect->counted_header});
     return result;
 }
 

@@ -63,7 +63,9 @@ bool starts_a_run(Source& source, ByteRange range, std::uint64_t start) {
     if (!first) return false;
     std::uint64_t offset = start + first->bytes;
     for (int i = 1; i < kPacketsToBelieve; ++i) {
-        if (skip_tags(source, offset) >= range.end) return start == range.begin;
+        // Looking past tags from every start would take quadratic time.
+        if (start == range.begin && skip_tags(source, offset) >= range.end) return true;
+        if (offset >= range.end) return false;
         const std::optional<Packet> packet = packet_at(source, offset);
         if (!packet || !packet->matches(*first)) return false;
         offset += packet->bytes;
@@ -73,7 +75,7 @@ bool starts_a_run(Source& source, ByteRange range, std::uint64_t start) {
 
 std::optional<std::uint64_t> find_run(Source& source, ByteRange range) {
     const std::uint64_t end = std::min(range.end, range.begin + kSearchBytes);
-    for (std::uint64_t offset = range.begin; offset < end; ++offset) {
+    for (std::uint64_t offset = range.begin; offset < end && !source.failure(); ++offset) {
         if (starts_a_run(source, range, offset)) return offset;
     }
     return std::nullopt;

@@ -36,6 +36,34 @@ Device choose_by_name(const std::vector<Device>& outputs, const std::string& nam
     return matches.front();
 }
 
+// PortAudio ends the name of an ALSA card's raw device with its address, as in "Name: USB Audio (hw:1,0)".
+// The card's number, which changes when it is plugged in again, comes after the offset returned.
+std::size_t raw_address(const std::string& name) {
+    const std::size_t at = name.rfind("hw:");
+    return name.ends_with(')') ? at : std::string::npos;
+}
+
+std::string without_card_number(std::string name) {
+    if (const std::size_t at = raw_address(name); at != std::string::npos) name.erase(at, name.find(',', at) - at);
+    return name;
+}
+
+Device find_again(const std::vector<Device>& outputs, const Device& wanted) {
+    std::vector<Device> exact;
+    std::vector<Device> moved;
+    for (const Device& device : outputs) {
+        if (device.host_api != wanted.host_api) continue;
+        if (device.name == wanted.name && device.index == wanted.index) return device;
+        if (device.name == wanted.name) exact.push_back(device);
+        if (without_card_number(device.name) == without_card_number(wanted.name)) moved.push_back(device);
+    }
+    const std::vector<Device>& matches = exact.empty() ? moved : exact;
+    if (matches.size() == 1) return matches.front();
+    throw DeviceError("the device " + in_quotes(wanted.name) +
+                      (matches.empty() ? " is not there" : " cannot be told from its twin") + "; the devices are " +
+                      listing(outputs));
+}
+
 bool supports(const Device& device, const Request& request) {
     const PaStreamParameters parameters = parameters_for(device, request);
     return request.channels <= device.channels &&
@@ -67,6 +95,8 @@ Device choose(const std::vector<Device>& outputs, const DeviceChoice& choice) {
     if (outputs.empty()) throw DeviceError("there is no audio output device; set allow_silent to run without one");
     if (const auto* name = std::get_if<std::string>(&choice)) return choose_by_name(outputs, *name);
 
+    if (const auto* device = std::get_if<Device>(&choice)) return find_again(outputs, *device);
+
     const int* index = std::get_if<int>(&choice);
     for (const Device& device : outputs) {
         if (index != nullptr ? device.index == *index : device.is_default) return device;
@@ -74,6 +104,11 @@ Device choose(const std::vector<Device>& outputs, const DeviceChoice& choice) {
     throw DeviceError((index != nullptr ? "no output device has index " + std::to_string(*index)
                                         : "no output device is the default") +
                       "; the devices are " + listing(outputs));
+}
+
+// ALSA's named devices, and the drivers of analogue and HDMI cards, have that order. USB's driver reorders nothing.
+bool takes_alsa_order(const Device& device) {
+    return raw_address(device.name) == std::string::npos || device.name.find("USB") == std::string::npos;
 }
 
 PaStreamParameters parameters_for(const Device& device, const Request& request) {

@@ -21,6 +21,9 @@ struct Request {
 /// Throws DeviceError.
 [[nodiscard]] Device choose(const std::vector<Device>& outputs, const DeviceChoice& choice);
 
+/// Whether an ALSA device takes 5.1 and 7.1 with the back pair before the centre and the LFE, and not in WAV order.
+[[nodiscard]] bool takes_alsa_order(const Device& device);
+
 [[nodiscard]] PaStreamParameters parameters_for(const Device& device, const Request& request);
 /// Why opening gave this error. Needs a Turn.
 [[nodiscard]] std::string explain(PaError error, const Device& device, const Request& request);

@@ -49,10 +49,13 @@ struct Output::Shared {
     // wait far longer than the queue lasts counts too, once the device has started to take what is queued.
     void watch_for_underrun(unsigned long frames, bool flagged) noexcept {
         const auto now = Clock::now();
-        const double seconds = static_cast<double>(frames) / request.sample_rate, queue = latency + seconds;
+        const double seconds = static_cast<double>(frames) / request.sample_rate;
+        const double queue = latency + seconds;
         const bool late = seconds_written > 2 * queue && now - last_callback > 2s * queue + kLatenessSlack;
         if (late || (flagged && !was_late)) ++underruns;
-        last_callback = now, was_late = late, seconds_written += seconds;
+        last_callback = now;
+        was_late = late;
+        seconds_written += seconds;
     }
 
     void render(std::span<float> interleaved) noexcept {
@@ -66,14 +69,16 @@ struct Output::Shared {
             frames_since_fade += std::exchange(faded, true) ? interleaved.size() / request.channels : 0;
         }
         gate = Gate::open;
-        if (alsa && request.channels >= 6) to_alsa_order(interleaved, request.channels);
+        if (alsa_order) to_alsa_order(interleaved, request.channels);
     }
 
     void start(Clock::time_point deadline) {
         const Turn turn(deadline);
         try {
-            device = choose(portaudio.emplace().outputs(), request.device);
+            outputs = portaudio.emplace().outputs();
+            device = choose(outputs, request.device);
             alsa = Pa_GetHostApiInfo(Pa_GetDeviceInfo(device.index)->hostApi)->type == paALSA;
+            alsa_order = alsa && request.channels >= 6 && takes_alsa_order(device);
             const auto check = [&](PaError result) {
                 if (result != paNoError) throw DeviceError(explain(result, device, request));
             };
@@ -100,6 +105,7 @@ struct Output::Shared {
 
     // The whole life of the stream's thread.
     void run(Clock::time_point deadline) {
+        [[maybe_unused]] const SoundThread prepared{};
         try {
             start(deadline);
         } catch (const std::exception& failure) {
@@ -131,24 +137,32 @@ struct Output::Shared {
     // Set before `started`.
     std::optional<Initialised> portaudio;
     PaStream* stream = nullptr;
+    std::vector<Device> outputs;
     Device device;
     double latency = 0;
     bool alsa = false;
+    bool alsa_order = false;
 
     Feed* feed = nullptr;  // changes only while the gate is shut
     std::atomic<Gate> gate = Gate::shut;
-    std::atomic<bool> leaving = false, finished = false;
-    std::atomic<std::uint64_t> callbacks = 0, underruns = 0, frames_since_fade = 0;
+    std::atomic<bool> leaving = false;
+    std::atomic<bool> finished = false;
+    std::atomic<std::uint64_t> callbacks = 0;
+    std::atomic<std::uint64_t> underruns = 0;
+    std::atomic<std::uint64_t> frames_since_fade = 0;
 
     // The callback's own.
     Clock::time_point last_callback;
     double seconds_written = 0;
-    bool faded = false, was_late = false;
+    bool faded = false;
+    bool was_late = false;
 
     std::mutex mutex;  // for the rest; never taken by the callback
     std::condition_variable changed;
     std::optional<std::string> error;
-    bool started = false, dismissed = false, closed = false;
+    bool started = false;
+    bool dismissed = false;
+    bool closed = false;
 };
 
 Output::Output(const Request& request, Clock::time_point deadline) : shared_(std::make_shared<Shared>(request)) {
@@ -193,6 +207,7 @@ void Output::fade_out() noexcept {
 }
 
 const Device& Output::device() const noexcept { return shared_->device; }
+const std::vector<Device>& Output::outputs() const noexcept { return shared_->outputs; }
 double Output::latency() const noexcept { return shared_->latency; }
 std::uint64_t Output::callbacks() const noexcept { return shared_->callbacks; }
 bool Output::finished() const noexcept { return shared_->finished; }

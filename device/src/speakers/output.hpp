@@ -27,6 +27,8 @@ public:
     void fade_out() noexcept;
 
     [[nodiscard]] const Device& device() const noexcept;
+    /// What `devices` lists for as long as this is open.
+    [[nodiscard]] const std::vector<Device>& outputs() const noexcept;
     [[nodiscard]] double latency() const noexcept;
     /// The heartbeat: a frozen server gives no other sign.
     [[nodiscard]] std::uint64_t callbacks() const noexcept;

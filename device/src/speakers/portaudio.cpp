@@ -10,6 +10,11 @@
 
 #ifdef __linux__
 #include <dlfcn.h>
+#elif defined(_WIN32)
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#include <objbase.h>
 #endif
 
 namespace earful {
@@ -73,6 +78,15 @@ Turnstile& turnstile() {
 
 }  // namespace
 
+#ifdef _WIN32
+// The model that PortAudio itself asks for.
+SoundThread::SoundThread() noexcept : has_com_(SUCCEEDED(CoInitializeEx(nullptr, COINIT_APARTMENTTHREADED))) {}
+
+SoundThread::~SoundThread() {
+    if (has_com_) CoUninitialize();
+}
+#endif
+
 Turn::Turn() {
     Turnstile& gate = turnstile();
     std::unique_lock lock(gate.mutex);
@@ -125,6 +139,7 @@ std::string error_text(int error) {
 std::vector<Device> devices() {
     const auto deadline = detail::Clock::now() + detail::kOpenTimeout;
     std::packaged_task<std::vector<Device>()> list([deadline] {
+        [[maybe_unused]] const detail::SoundThread prepared{};
         const detail::Turn turn(deadline);
         return detail::Initialised().outputs();
     });

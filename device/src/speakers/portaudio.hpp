@@ -16,6 +16,20 @@ using Clock = std::chrono::steady_clock;
 inline constexpr std::chrono::seconds kOpenTimeout{5};
 inline constexpr const char* kNoAnswer = "the sound system does not answer; its server may be frozen";
 
+/// Readies a thread to call PortAudio, for a scope. On Windows, WASAPI needs COM on each.
+class SoundThread {
+#ifdef _WIN32
+public:
+    SoundThread() noexcept;
+    ~SoundThread();
+    SoundThread(const SoundThread&) = delete;
+    SoundThread& operator=(const SoundThread&) = delete;
+
+private:
+    bool has_com_;
+#endif
+};
+
 /// The right to call PortAudio. While it lasts, ALSA's and JACK's complaints are dropped.
 class Turn {
 public:

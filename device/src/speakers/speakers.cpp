@@ -77,11 +77,12 @@ public:
         const std::scoped_lock lock(control_mutex_);
         if (!feed_) throw std::logic_error("the speakers are closed; make new ones");
         const bool was_playing = read(&Status::state) == SpeakersState::playing;
+        const DeviceChoice wanted = choice ? pinned(*choice) : request_.device;
         // PortAudio looks for new devices only when no stream is open.
         let_go();
         const auto deadline = Clock::now() + detail::kOpenTimeout;
         try {
-            open(choice.value_or(request_.device), deadline);
+            open(wanted, deadline);
         } catch (const DeviceError& failure) {
             if (!choice || !was_playing) throw;
             try {
@@ -121,13 +122,20 @@ private:
                    .underruns = status_.underruns};
     }
 
+    // The game's index is from the list as it is now, which is about to change.
+    [[nodiscard]] DeviceChoice pinned(const DeviceChoice& choice) const {
+        const int* const index = std::get_if<int>(&choice);
+        return index != nullptr && output_ ? detail::choose(output_->outputs(), *index) : choice;
+    }
+
     // Meanwhile the watcher keeps the clock running.
     void open(const DeviceChoice& device, Clock::time_point deadline) try {
         detail::Request request = request_;
         request.device = device;
         auto output = std::make_unique<Output>(request, deadline);
         const std::scoped_lock lock(render_mutex_);
-        request_.device = request.device;
+        // The default is whichever device is the default by then. Any other choice stays with this one.
+        request_.device = std::holds_alternative<std::monostate>(device) ? DeviceChoice() : output->device();
         output_ = std::move(output);
         callbacks_ = 0;
         hand_to_device();

@@ -66,6 +66,8 @@ protected:
     [[nodiscard]] std::optional<std::uint64_t> take_seek() noexcept;
     /// Whether the producer should go back to its loop's start when it reaches the loop's end. Read after take_seek().
     [[nodiscard]] bool looping() const noexcept;
+    /// As `finish`, but the emitter ends as failed.
+    void fail() noexcept;
 
 private:
     friend class detail::Ring;

@@ -186,6 +186,7 @@ Stream::~Stream() = default;
 std::size_t Stream::write(std::span<const float> interleaved) noexcept { return ring_->write(interleaved); }
 std::size_t Stream::writable_frames() const noexcept { return ring_->writable(); }
 void Stream::finish() noexcept { ring_->finish(); }
+void Stream::fail() noexcept { ring_->finish(); }
 std::uint32_t Stream::sample_rate() const noexcept { return ring_->sample_rate; }
 std::uint32_t Stream::channels() const noexcept { return ring_->channels; }
 std::uint64_t Stream::starvations() const noexcept { return ring_->starvations(); }

@@ -11,6 +11,25 @@ extern "C" {
 /// Hears of each flaw that did not stop a call. With a null one they go to standard error.
 typedef void (*earful_warning_fn)(void* user, const char* message);
 
+/// A file in the game's own file system, such as a pack. A stream calls it from its workers, one call at a time, but
+/// beside those of other readers.
+typedef struct earful_reader {
+    size_t size;
+    /// Reads on from the last seek, and returns how many bytes. Fewer than asked for will do; 0 or less is a failure.
+    int64_t (*read)(void* user, void* into, size_t bytes);
+    /// To a number of bytes from the file's start. One comes before each read. False is a failure.
+    bool (*seek)(void* user, uint64_t offset);
+    /// May be null. Asked for the cause straight after a failure.
+    const char* (*error)(void* user);
+    /// May be null. Called once, on any thread, after the last of the others, also if the call that took the reader
+    /// fails. That may be after a stream is destroyed.
+    void (*close)(void* user);
+    void* user;
+    uint64_t bytes;    ///< The file's length.
+    const char* name;  ///< For messages; may be null.
+} earful_reader;
+void earful_reader_init(earful_reader* reader, size_t size);
+
 typedef struct earful_load_options {
     size_t size;
     uint64_t max_bytes;
@@ -23,6 +42,7 @@ void earful_load_options_init(earful_load_options* options, size_t size);
 earful_status earful_load(const char* path, const earful_load_options* options, earful_clip** clip);
 earful_status earful_load_bytes(const void* contents, size_t bytes, const earful_load_options* options,
                                 earful_clip** clip);
+earful_status earful_load_reader(const earful_reader* reader, const earful_load_options* options, earful_clip** clip);
 
 enum { EARFUL_ENCODING_FINEST = -1, EARFUL_ENCODING_PCM16, EARFUL_ENCODING_PCM24, EARFUL_ENCODING_FLOAT32 };
 
@@ -51,6 +71,8 @@ void earful_file_stream_def_init(earful_file_stream_def* def, size_t size);
 earful_status earful_file_stream_create(const char* path, const earful_file_stream_def* def, earful_stream** stream);
 earful_status earful_file_stream_create_from_bytes(const void* contents, size_t bytes,
                                                    const earful_file_stream_def* def, earful_stream** stream);
+earful_status earful_file_stream_create_from_reader(const earful_reader* reader, const earful_file_stream_def* def,
+                                                    earful_stream** stream);
 /// EARFUL_FILE_ERROR if the stream has ever ended early; earful_last_error then says why.
 earful_status earful_file_stream_error(const earful_stream* stream);
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "decoder.hpp"
+#include "../files/decoder.hpp"
 
 namespace earful::detail {
 
