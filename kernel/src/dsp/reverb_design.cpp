@@ -12,7 +12,7 @@ constexpr double kTunedRate = 48'000;  // of the lengths below, which are primes
 // such eights, so they stay uncorrelated although short lines come out louder.
 constexpr std::array<std::uint32_t, kReverbLines> kLineLengths{751,  827,  919,  1013, 1109, 1229, 1361, 1657,
                                                                3623, 3299, 2971, 2689, 2437, 2221, 2011, 1823};
-constexpr std::uint32_t kDiffuserLengths[kReverbSides][kDiffusers]{{59, 103, 179, 293}, {67, 113, 163, 271}};
+constexpr std::uint32_t kDiffuserLengths[kReverbSides][kDiffusers]{{59, 103, 179, 293, 139}, {67, 113, 163, 271, 151}};
 
 // They fill the time before the tail begins. Left and right are never within 1 ms of each other, where the ear would
 // fuse them, and no two speakers repeat a difference.
@@ -90,20 +90,23 @@ ReverbGains::ReverbGains(const ReverbTuning& tuning, const ReverbTaps& taps, con
     const auto rate = float(tuning.sample_rate);
     const std::array low_poles = shelf_section(tuning.low_warp, 1, 1);
     const std::array high_poles = shelf_section(tuning.high_warp, 1, 1);
-    double kept = 0;
+    double kept = 0;  // of the energy, by a pass
+    double kept_high = 0;
     for (std::uint32_t line = 0; line < kReverbLines; ++line) {
         const auto pass_gain = [&](float seconds) {
             return double(std::max(surviving(float(taps.lines[line]), seconds * rate), kLeastPassGain));
         };
         const double middle = pass_gain(decay.middle);
+        const double treble = pass_gain(decay.high);
         kept += middle * middle / kReverbLines;
+        kept_high += treble * treble / kReverbLines;
 
         const double boost = pass_gain(decay.low) / middle;
         const std::array low = shelf_section(tuning.low_warp, boost, 1);
         const double leading = low[0] / low_poles[0];  // left to the high shelf, like the matrix's 1/4
         shelves.factors[ShelfZeros::kLowBand][line] = float(low[1] / low[0] - low_poles[1] / low_poles[0]);
         shelves.factors[ShelfZeros::kLowLevel][line] = float(boost / leading - 1);
-        const std::array high = shelf_section(tuning.high_warp, middle, pass_gain(decay.high));
+        const std::array high = shelf_section(tuning.high_warp, middle, treble);
         for (std::size_t k = 0; k < high.size(); ++k) {
             shelves.factors[ShelfZeros::kHighNow + k][line] = float(high[k] * leading / (4 * high_poles[0]));
         }
@@ -121,12 +124,17 @@ ReverbGains::ReverbGains(const ReverbTuning& tuning, const ReverbTaps& taps, con
     }
 
     tail = surviving(float(taps.tail - taps.reflections[0][0]), decay.middle * rate);
-    double energy = diffused * tail * tail * kept / (1 - kept);
+    double early = 0;
     for (std::uint32_t k = 0; k < kReflections; ++k) {
         reflections[k] =
             std::sqrt(kReflectionEnergy) * surviving(1e-3f * kMeanReflectionMs[k] * taps.size, decay.middle);
-        energy += reflections[k] * reflections[k];
+        early += reflections[k] * reflections[k];
     }
+    const auto energy_at = [&](double share) { return early + diffused * tail * tail * share / (1 - share); };
+    // Reflections lose no treble, so a short decay is brighter than a long one. The level gives way by half of what
+    // that adds to white noise, of which three quarters is treble, and by 0.7 dB at most.
+    const double brightness = (1 + 3 * energy_at(kept_high) / energy_at(kept)) / (1 + 3 * decay.high / decay.middle);
+    const double energy = energy_at(kept) * std::clamp(std::sqrt(brightness), 1 / 1.175, 1.175);
     // Each side has half of the input's energy.
     const auto level = float(std::sqrt(kReverbSides / energy));
     tail *= level;

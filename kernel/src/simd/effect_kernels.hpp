@@ -23,7 +23,7 @@ struct WeighedRow {
 
 inline constexpr std::uint32_t kReverbLines = 16;
 inline constexpr std::uint32_t kReverbSides = 2;  // left and right are diffused apart, so that they cannot cancel
-inline constexpr std::uint32_t kDiffusers = 4;    // in series, on each side
+inline constexpr std::uint32_t kDiffusers = 5;    // in series, on each side
 inline constexpr std::uint32_t kReverbChunk = 128;
 inline constexpr float kDiffusion = 0.62f;
 /// Which lines take their side's input upside down. No row of the matrix resembles it.

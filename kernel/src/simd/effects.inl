@@ -38,7 +38,7 @@ EARFUL_KERNEL void weigh(const WeighedRow* rows, std::uint32_t count, float* out
     for (; first < frames; first += kWidth) weigh_tile<1>(rows, count, out, first, per_frame);
 }
 
-// All eight advance together, so that each store has left the queue before a load straddles it.
+// All of them advance together, so that each store has left the queue before a load straddles it.
 EARFUL_KERNEL void diffuse(const DiffuseArgs& args, std::uint32_t frames) noexcept {
     const DiffuseArgs a = args;
     const float per_frame = 1 / float(frames);
