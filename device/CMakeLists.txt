@@ -53,3 +53,7 @@ if(EARFUL_DEVICE)
     PUBLIC earful::kernel
     PRIVATE PkgConfig::EARFUL_PORTAUDIO Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Windows>:ole32>)
 endif()
+
+if(EARFUL_SOFA)
+  add_subdirectory(sofa)
+endif()

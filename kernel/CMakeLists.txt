@@ -5,7 +5,7 @@ if(NOT xsimd_FOUND OR xsimd_VERSION VERSION_LESS 8.1)
 endif()
 
 earful_library(kernel include src/engine.cpp)
-foreach(folder assets base dsp handover mixer scene simd)
+foreach(folder assets base dsp handover head mixer scene simd)
   add_subdirectory(src/${folder})
 endforeach()
 target_include_directories(earful_kernel PRIVATE src)

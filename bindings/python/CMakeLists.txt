@@ -21,6 +21,7 @@ pybind11_add_module(_earful NO_EXTRAS
   engine.cpp
   files.cpp
   handles.cpp
+  headphones.cpp
   hearing.cpp
   interpreter.cpp
   keywords.cpp
@@ -34,6 +35,8 @@ pybind11_add_module(_earful NO_EXTRAS
   speakers.cpp)
 target_link_libraries(_earful PRIVATE earful::kernel earful::files earful::device earful::hearing earful::rooms)
 target_compile_definitions(_earful PRIVATE EARFUL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(_earful PRIVATE $<TARGET_NAME_IF_EXISTS:earful::sofa>)
+target_compile_definitions(_earful PRIVATE EARFUL_HAS_SOFA=$<TARGET_EXISTS:earful::sofa>)
 earful_warnings(_earful)
 set(EARFUL_PYTHON_OPTIMISATION -O1 CACHE STRING "Optimisation flag of the Python bindings, but not of the kernel")
 if(NOT MSVC)

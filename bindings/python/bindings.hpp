@@ -25,6 +25,8 @@ void bind_definitions(py::module_& module);
 void bind_sources(py::module_& module);
 void bind_backends(py::module_& module);
 void bind_effect(py::module_& module);
+void bind_hrtf(py::module_& module);
+void bind_sofa(py::module_& module);
 void bind_engine(py::module_& module);
 void bind_effects(py::module_& module);
 void bind_files(py::module_& module);

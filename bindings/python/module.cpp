@@ -10,9 +10,11 @@ PYBIND11_MODULE(_earful, module) {
     bind_sources(module);
     bind_backends(module);
     bind_effect(module);
+    bind_hrtf(module);
     bind_engine(module);
     bind_effects(module);
     bind_files(module);
+    bind_sofa(module);
     bind_speakers(module);
     bind_hearing(module);
     bind_rooms(module);

@@ -11,6 +11,7 @@
 #include "earful/effects.hpp"
 #include "earful/engine.hpp"
 #include "earful/handles.hpp"
+#include "earful/hrtf.hpp"
 #include "earful/isa.hpp"
 #include "earful/layout.hpp"
 #include "earful/limits.hpp"
@@ -27,6 +28,9 @@
 
 #if __has_include("earful/files.hpp")
 #include "earful/files.hpp"
+#endif
+#if __has_include("earful/sofa.hpp")
+#include "earful/sofa.hpp"
 #endif
 #if __has_include("earful/speakers.hpp")
 #include "earful/speakers.hpp"

@@ -174,6 +174,7 @@ struct MixArgs {
     std::uint32_t channels, frames;
 };
 
+struct BinauralArgs;
 struct EffectKernels;
 
 struct Kernels {
@@ -207,6 +208,8 @@ struct Kernels {
     void (*high_pass)(FilterBatch& batch, std::uint32_t rows, std::uint32_t frames) noexcept;
     /// Adds the inputs to the outputs, with gains that run straight across the block.
     void (*mix)(const MixArgs& args, const MixInput* inputs, std::uint32_t count) noexcept;
+    /// Adds one input to both ears.
+    void (*binaural)(const BinauralArgs& args) noexcept;
     /// Raises `peak` to the row's, and returns its sum of squares.
     float (*meter)(const float* row, std::uint32_t frames, float& peak) noexcept;
 

@@ -48,5 +48,6 @@ void split_points(const Value* xyz, std::size_t count, float* x, float* y, float
 }
 
 void swarm(const SwarmArgs& args, SwarmSums& sums) noexcept;
+void binaural(const BinauralArgs& args) noexcept;
 
 }  // namespace earful::detail::scalar

@@ -130,6 +130,7 @@ constexpr Kernels kTable{Isa::scalar,
                          filter<false>,
                          filter<true>,
                          mix,
+                         binaural,
                          meter,
                          &kScalarEffectKernels};
 

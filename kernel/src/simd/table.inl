@@ -1,6 +1,7 @@
 // Every vector kernel, over the Floats and Ints of the unit that includes this.
 #include "simd/math.inl"
 
+#include "simd/binaural.inl"
 #include "simd/effects.inl"
 #include "simd/filter.inl"
 #include "simd/loudness.inl"
@@ -10,7 +11,7 @@
 #include "simd/swarm.inl"
 
 constexpr Kernels make_table(Isa isa) {
-    return {
-        isa,   rolloff, measure, seek, pan,           swarm,        split_points, floats_within, doubles_within, linear,
-        cubic, sinc,    glide,   ramp, filter<false>, filter<true>, mix,          meter,         &kEffectKernels};
+    return {isa,           rolloff,        measure, seek,     pan,   swarm,          split_points,
+            floats_within, doubles_within, linear,  cubic,    sinc,  glide,          ramp,
+            filter<false>, filter<true>,   mix,     binaural, meter, &kEffectKernels};
 }

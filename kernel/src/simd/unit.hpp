@@ -3,6 +3,7 @@
 
 #include <xsimd/xsimd.hpp>
 
+#include "simd/binaural.hpp"
 #include "simd/effect_kernels.hpp"
 #include "simd/kernels.hpp"
 
@@ -11,7 +12,9 @@
 #define EARFUL_KERNEL [[gnu::flatten]]
 // For loops over arrays of vectors, which stay in registers only when unrolled.
 #define EARFUL_UNROLL _Pragma("GCC unroll 8")
+#define EARFUL_KEEP_LOOP _Pragma("GCC unroll 1")
 #else
 #define EARFUL_KERNEL
 #define EARFUL_UNROLL
+#define EARFUL_KEEP_LOOP
 #endif

@@ -16,6 +16,7 @@
 #include "earful/c/engine.h"
 #include "earful/c/files.h"
 #include "earful/c/frame.h"
+#include "earful/c/headphones.h"
 #include "earful/c/questions.h"
 #include "earful/c/setup.h"
 #include "earful/c/speakers.h"

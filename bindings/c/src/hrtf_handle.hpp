@@ -1,0 +1,7 @@
+#pragma once
+
+#include "earful/hrtf.hpp"
+
+struct earful_hrtf {
+    earful::Hrtf hrtf;
+};
