@@ -4,6 +4,7 @@
 #   make test  [ARGS="-k doppler"]                 ARGS go to pytest
 #   make lint
 #   make bench [ARGS="--benchmark_filter=cubic"]
+#   make peers                                     fetches two more peers for the benchmark
 
 PYTHON ?= python3
 VENV ?= .venv
@@ -15,13 +16,13 @@ PACKAGE_SOURCES := CMakeLists.txt pyproject.toml \
     $(shell find cmake kernel device bindings/python python/earful -name __pycache__ -prune -o -type f -print)
 CXX_SOURCES = $(shell find kernel device bindings bench tests docs -name '*.[ch]pp' -o -name '*.[ch]' -o -name '*.inl')
 
-.PHONY: help demo test test-cpp test-python lint format bench clean
+.PHONY: help demo test test-cpp test-python lint format bench peers clean
 # Each step is parallel inside, and two at once would fight over apt and pip.
 .NOTPARALLEL:
 .SECONDARY:
 
 help:
-	@sed -n '1,6s/^# \{0,1\}//p' Makefile
+	@sed -n '1,7s/^# \{0,1\}//p' Makefile
 
 demo: system-demo $(VENV)/earful.installed
 	@$(VENV)/bin/earful demo $(ARGS)
@@ -55,6 +56,9 @@ bench: system-bench
 	cmake --preset bench $(CMAKE_ARGS)
 	cmake --build build/bench
 	build/bench/bench/earful_bench $(ARGS)
+
+peers: | $(VENV)/bin/pip
+	PYTHON=$(VENV)/bin/python scripts/fetch-peers build/peers
 
 clean:
 	rm -rf build dist

@@ -25,8 +25,21 @@ function(earful_peer name module)
   endif()
 endfunction()
 
-earful_peer(OPENAL openal openal.cpp)
+earful_peer(OPENAL openal openal.cpp openal_library.cpp)
 earful_peer(FAUDIO FAudio faudio.cpp)
+
+# The peers that no system package has. They join in once `make peers` has fetched them.
+set(EARFUL_PEERS ${PROJECT_SOURCE_DIR}/build/peers CACHE PATH "Where scripts/fetch-peers put the further peers")
+if(OPENAL_FOUND AND EXISTS ${EARFUL_PEERS}/openal/lib/libopenal.so.1)
+  target_compile_definitions(earful_bench PRIVATE "EARFUL_BENCH_NEWEST_OPENAL=\"${EARFUL_PEERS}/openal/lib/libopenal.so.1\"")
+  target_link_libraries(earful_bench PRIVATE ${CMAKE_DL_LIBS})
+endif()
+if(EXISTS ${EARFUL_PEERS}/miniaudio.h)
+  target_sources(earful_bench PRIVATE miniaudio.cpp)
+  set_source_files_properties(miniaudio.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_include_directories(earful_bench SYSTEM PRIVATE ${EARFUL_PEERS})
+  target_compile_definitions(earful_bench PRIVATE EARFUL_BENCH_MINIAUDIO)
+endif()
 
 if(EARFUL_HEARING)
   target_sources(earful_bench PRIVATE hearing.cpp)

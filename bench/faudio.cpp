@@ -173,7 +173,12 @@ Peer faudio() {
             .make = [](const Workload& workload) -> std::unique_ptr<Contestant> {
                 return std::make_unique<Faudio>(workload);
             },
-            .only_linear = true};
+            // It runs the filtered workload with its own, cheaper, resampler, which can only raise the bar.
+            .enters =
+                [](const Workload& workload) {
+                    return (workload.resampler == Resampler::linear || workload.filter_every != 0) &&
+                           workload.is_plain();
+                }};
 }
 
 }  // namespace earful::bench

@@ -47,8 +47,10 @@ Game::Game(const Workload& workload, SoundDef model)
     // Blocked voices keep their level, as the peers' do.
     if (workload.filter_every != 0) model.occlusion_gain = Curve{{0, 1}, {1, 1}};
     for (std::uint32_t i = 0; i < workload.clips; ++i) {
-        model.clip =
-            Clip(clip_samples(workload, i), {.sample_rate = workload.clip_rate, .channels = workload.clip_channels});
+        const ClipDef def{
+            .sample_rate = workload.clip_rate, .channels = workload.clip_channels, .storage = workload.storage};
+        model.clip = workload.storage == ClipStorage::int16 ? Clip::from_pcm16(clip_pcm16(workload, i), def)
+                                                            : Clip(clip_samples(workload, i), def);
         sounds_.push_back(scene().add_sound(model));
     }
     if (workload.idle_features) define_idle_features(scene(), model.clip);

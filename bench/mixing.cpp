@@ -1,9 +1,9 @@
 // Whole-engine workloads: moves, update and render together, beside the peers and beside each other.
 #include <algorithm>
-#include <array>
 
 #include "game.hpp"
 #include "peers.hpp"
+#include "race.hpp"
 
 namespace earful::bench {
 namespace {
@@ -25,12 +25,6 @@ private:
     Game game_;
 };
 
-struct Race {
-    std::string name;
-    Workload workload;
-    double target = 0;
-};
-
 bool is_crowd(const Workload& workload) { return workload.emitters > workload.voices; }
 Unit unit_of(const Workload& workload) { return is_crowd(workload) ? kMicroseconds : kNanoseconds; }
 
@@ -43,50 +37,36 @@ Figure add_earful(const std::string& name, const Workload& workload) {
     return add_workload(name, workload, factory<Mixing>(workload));
 }
 
-/// A peer with only linear interpolation stays out of the races that are about the resampler. It runs the filtered one
-/// with its own, cheaper, resampler, so that can only raise the bar.
-std::vector<Figure> add_peers(const Race& race, const std::string& section) {
+constexpr const char* kRaces =
+    "Beside the fastest peer: a voice-frame, or with virtual voices an update and 768 frames";
+constexpr ClipStorage kInt16 = ClipStorage::int16;
+
+std::vector<Figure> add_peers(const Race& race) {
     const Workload& workload = race.workload;
     std::vector<Figure> figures;
     for (const Peer& peer : peers()) {
-        if (peer.make == nullptr) continue;
-        if (peer.only_linear && workload.resampler != Resampler::linear && workload.filter_every == 0) continue;
+        if (!peer.make || !peer.enters(workload)) continue;
         figures.push_back(add_workload("mix/" + race.name + "/" + peer.name, workload,
                                        [make = peer.make, workload] { return make(workload); }));
-        add_row({section, std::string("  ") + peer.title + ", " + race.name, figures.back(), unit_of(workload)});
+        add_row({kRaces, std::string("  ") + peer.title + ", " + race.name, figures.back(), unit_of(workload)});
     }
     return figures;
 }
 
 void add_races() {
-    const std::array<Race, 6> races{{
-        {"unity", {.resampler = Resampler::linear, .clip_rate = kRate, .min_pitch = 1, .max_pitch = 1}, 4.5},
-        {"linear", {.resampler = Resampler::linear}, 3.3},
-        {"cubic", {.resampler = Resampler::cubic}, 4},
-        {"occluded", {.resampler = Resampler::cubic, .filter_every = 1}, 6},
-        {"sinc", {.resampler = Resampler::sinc}, 3},
-        {"crowd", {.resampler = Resampler::linear, .emitters = 10'000, .voices = 64}, 2},
-    }};
-    const std::string section = "Beside the faster peer: a voice-frame, or for the crowd an update and 768 frames";
-    const auto isas = available_isas();
-    const bool also_sse2 = isas.back() != Isa::sse2 && std::ranges::count(isas, Isa::sse2) > 0;
-    for (const Race& race : races) {
-        const std::string name = "mix/" + race.name + "/earful";
-        const Unit unit = unit_of(race.workload);
-        const std::vector<Figure> rivals = add_peers(race, section);
-        add_row(
-            {section, "earful, " + race.name, add_earful(name, race.workload), unit, rivals, faster_by(race.target)});
-        if (!also_sse2) continue;
-        Workload narrow = race.workload;
-        narrow.isa = Isa::sse2;
-        add_row({section, "earful on SSE2, " + race.name, add_earful(name + "_sse2", narrow), unit, rivals,
-                 faster_by(1.5)});
-    }
-    add_row({section,
-             "earful's sinc beside their linear",
-             {"mix/sinc/earful"},
+    add_race({"sinc16", {.storage = kInt16}, 5.3});
+    add_race({"low_rate", {.clip_rate = 22'050, .storage = kInt16}, 4});
+    add_race({"unity", {.resampler = Resampler::linear, .clip_rate = kRate, .min_pitch = 1, .max_pitch = 1}, 4.5});
+    add_race({"linear", {.resampler = Resampler::linear}, 3.3});
+    add_race({"cubic", {.resampler = Resampler::cubic}, 4});
+    add_race({"occluded", {.resampler = Resampler::cubic, .filter_every = 1}, 6});
+    add_race({"sinc", {.resampler = Resampler::sinc}, 3});
+    add_race({"crowd", {.resampler = Resampler::linear, .emitters = 10'000, .voices = 64}, 4.3});
+    add_row({kRaces,
+             "earful's sinc16 beside their linear",
+             {"mix/sinc16/earful"},
              kNanoseconds,
-             {{"mix/linear/openal"}, {"mix/linear/faudio"}}});
+             {{"mix/linear/openal"}, {"mix/linear/openal_newest"}, {"mix/linear/faudio"}, {"mix/linear/miniaudio"}}});
 }
 
 void add_cliffs() {
@@ -100,6 +80,12 @@ void add_cliffs() {
                  target});
     };
     constexpr Resampler kCubic = Resampler::cubic;
+    add("linear16", "linear16", {.resampler = Resampler::linear, .storage = kInt16}, "linear", ratio_at_most(1.25));
+    add("cubic16", "cubic16", {.resampler = kCubic, .storage = kInt16}, "cubic", ratio_at_most(1.25));
+    add("unity16", "unity, with 16-bit clips", {.clip_rate = kRate, .min_pitch = 1, .max_pitch = 1, .storage = kInt16},
+        "unity");
+    add("pitch_2_int16", "pitch 2, 16-bit clips", {.min_pitch = 2, .max_pitch = 2, .storage = kInt16}, "sinc16");
+    add("stereo_clips_int16", "stereo 16-bit clips", {.storage = kInt16, .clip_channels = 2}, "sinc16");
     add("pitch_quarter", "pitch 1/4", {.min_pitch = 0.25f, .max_pitch = 0.25f});
     add("pitch_half", "pitch 1/2", {.min_pitch = 0.5f, .max_pitch = 0.5f});
     add("pitch_2", "pitch 2", {.min_pitch = 2, .max_pitch = 2});
@@ -133,6 +119,18 @@ void add_voice_counts() {
 }
 
 }  // namespace
+
+void add_race(const Race& race) {
+    const std::string name = "mix/" + race.name + "/earful";
+    const Unit unit = unit_of(race.workload);
+    const std::vector<Figure> rivals = add_peers(race);
+    add_row({kRaces, "earful, " + race.name, add_earful(name, race.workload), unit, rivals, faster_by(race.target)});
+    const auto isas = available_isas();
+    if (isas.back() == Isa::sse2 || std::ranges::count(isas, Isa::sse2) == 0) return;
+    Workload narrow = race.workload;
+    narrow.isa = Isa::sse2;
+    add_row({kRaces, "earful on SSE2, " + race.name, add_earful(name + "_sse2", narrow), unit, rivals, faster_by(1.5)});
+}
 
 void add_mixing_cases() {
     add_races();

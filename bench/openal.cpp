@@ -1,9 +1,5 @@
-// OpenAL Soft on its loopback device, which mixes on the calling thread. No limiter, dither, HRTF or sends.
-#define AL_ALEXT_PROTOTYPES
-#include <AL/al.h>
-#include <AL/alc.h>
-#include <AL/alext.h>
-#include <AL/efx.h>
+// The workloads on OpenAL Soft. It has HRTF, a send and its output limiter only where the workload asks for them.
+#include "openal.hpp"
 
 #include <array>
 #include <string_view>
@@ -13,37 +9,9 @@
 namespace earful::bench {
 namespace {
 
-class Loopback {
-public:
-    explicit Loopback(ALCint sources) : device_(alcLoopbackOpenDeviceSOFT(nullptr), alcCloseDevice) {
-        require(device_ != nullptr, "OpenAL Soft has no loopback device");
-        // clang-format off
-        const std::array<ALCint, 15> attributes{
-            ALC_FORMAT_CHANNELS_SOFT, ALC_STEREO_SOFT, ALC_FORMAT_TYPE_SOFT, ALC_FLOAT_SOFT, ALC_FREQUENCY, kRate,
-            ALC_MONO_SOURCES, sources, ALC_OUTPUT_LIMITER_SOFT, ALC_FALSE, ALC_HRTF_SOFT, ALC_FALSE,
-            ALC_MAX_AUXILIARY_SENDS, 0, 0};  // float output is never dithered
-        // clang-format on
-        context_.reset(alcCreateContext(device_.get(), attributes.data()));
-        require(context_ != nullptr, "OpenAL Soft refused the context");
-        select();
-    }
-
-    void select() { alcMakeContextCurrent(context_.get()); }
-    void render(float* out, ALCsizei frames) { alcRenderSamplesSOFT(device_.get(), out, frames); }
-
-private:
-    static void destroy(ALCcontext* context) {
-        alcMakeContextCurrent(nullptr);
-        alcDestroyContext(context);
-    }
-
-    std::unique_ptr<ALCdevice, decltype(&alcCloseDevice)> device_;
-    std::unique_ptr<ALCcontext, decltype(&destroy)> context_{nullptr, destroy};
-};
-
-ALint find_resampler(Resampler resampler) {
-    for (ALint i = 0; i < alGetInteger(AL_NUM_RESAMPLERS_SOFT); ++i) {
-        const std::string_view name = alGetStringiSOFT(AL_RESAMPLER_NAME_SOFT, i);
+ALint find_resampler(const OpenAlLibrary& al, Resampler resampler) {
+    for (ALint i = 0; i < al.alGetInteger(AL_NUM_RESAMPLERS_SOFT); ++i) {
+        const std::string_view name = al.alGetStringiSOFT(AL_RESAMPLER_NAME_SOFT, i);
         if (resampler == Resampler::linear && name == "Linear") return i;
         if (resampler == Resampler::cubic && name.starts_with("Cubic")) return i;
         if (resampler == Resampler::sinc && name == "11th order Sinc") return i;  // bsinc12
@@ -54,36 +22,47 @@ ALint find_resampler(Resampler resampler) {
 
 class OpenAl final : public Contestant {
 public:
-    explicit OpenAl(const Workload& workload)
-        : workload_(workload),
-          loopback_(static_cast<ALCint>(workload.voices)),
+    OpenAl(const OpenAlLibrary& library, const Workload& workload)
+        : al_(library),
+          workload_(workload),
+          loopback_(library, {.sources = static_cast<ALCint>(workload.voices),
+                              .hrtf = workload.headphones,
+                              .sends = workload.reverb ? 1 : 0,
+                              .limiter = workload.compressor}),
           walkers_(workload),
           pool_(workload),
           buffers_(workload.clips),
           voices_(workload.voices) {
-        alGenBuffers(static_cast<ALsizei>(buffers_.size()), buffers_.data());
+        al_.alGenBuffers(static_cast<ALsizei>(buffers_.size()), buffers_.data());
         for (std::uint32_t i = 0; i < workload.clips; ++i) {
-            const auto samples = clip_samples(workload, i);
-            alBufferData(buffers_[i], AL_FORMAT_MONO_FLOAT32, samples.data(),
-                         static_cast<ALsizei>(samples.size() * sizeof(float)),
-                         static_cast<ALsizei>(workload.clip_rate));
+            if (workload.storage == ClipStorage::int16) {
+                fill(buffers_[i], AL_FORMAT_MONO16, clip_pcm16(workload, i));
+            } else {
+                fill(buffers_[i], AL_FORMAT_MONO_FLOAT32, clip_samples(workload, i));
+            }
         }
-        alGenFilters(1, &filter_);
-        alFilteri(filter_, AL_FILTER_TYPE, AL_FILTER_LOWPASS);
-        alFilterf(filter_, AL_LOWPASS_GAINHF, 0.05f);
-        alGenSources(static_cast<ALsizei>(voices_.size()), voices_.data());
+        al_.alGenFilters(1, &filter_);
+        al_.alFilteri(filter_, AL_FILTER_TYPE, AL_FILTER_LOWPASS);
+        al_.alFilterf(filter_, AL_LOWPASS_GAINHF, 0.05f);
+        if (workload.reverb) add_reverb();
+        al_.alGenSources(static_cast<ALsizei>(voices_.size()), voices_.data());
         for (std::size_t i = 0; i < voices_.size(); ++i) {
-            alSourcei(voices_[i], AL_LOOPING, AL_TRUE);
-            alSourcei(voices_[i], AL_SOURCE_RESAMPLER_SOFT, find_resampler(workload.resampler));
+            al_.alSourcei(voices_[i], AL_LOOPING, AL_TRUE);
+            al_.alSourcei(voices_[i], AL_SOURCE_RESAMPLER_SOFT, find_resampler(al_, workload.resampler));
+            if (workload.reverb)
+                al_.alSource3i(voices_[i], AL_AUXILIARY_SEND_FILTER, static_cast<ALint>(slot_), 0, AL_FILTER_NULL);
             start(voices_[i], walkers_.sources()[i]);
         }
     }
 
     ~OpenAl() override {
         loopback_.select();
-        alDeleteSources(static_cast<ALsizei>(voices_.size()), voices_.data());
-        alDeleteBuffers(static_cast<ALsizei>(buffers_.size()), buffers_.data());
-        alDeleteFilters(1, &filter_);
+        al_.alDeleteSources(static_cast<ALsizei>(voices_.size()), voices_.data());
+        al_.alDeleteBuffers(static_cast<ALsizei>(buffers_.size()), buffers_.data());
+        al_.alDeleteFilters(1, &filter_);
+        if (!workload_.reverb) return;
+        al_.alDeleteAuxiliaryEffectSlots(1, &slot_);
+        al_.alDeleteEffects(1, &reverb_);
     }
 
     void step() override {
@@ -99,58 +78,74 @@ public:
     void check() override {
         for (const ALuint voice : voices_) {
             ALint state = 0;
-            alGetSourcei(voice, AL_SOURCE_STATE, &state);
+            al_.alGetSourcei(voice, AL_SOURCE_STATE, &state);
             require(state == AL_PLAYING, "a voice has stopped");
         }
-        require(alGetError() == AL_NO_ERROR, "OpenAL Soft refused a call");
+        require(al_.alGetError() == AL_NO_ERROR, "OpenAL Soft refused a call");
         walkers_.check_level(output_);
     }
 
 private:
+    template <class Sample>
+    void fill(ALuint buffer, ALenum format, const std::vector<Sample>& samples) {
+        al_.alBufferData(buffer, format, samples.data(), static_cast<ALsizei>(samples.size() * sizeof(Sample)),
+                         static_cast<ALsizei>(workload_.clip_rate));
+    }
+
+    void add_reverb() {
+        al_.alGenEffects(1, &reverb_);
+        al_.alEffecti(reverb_, AL_EFFECT_TYPE, AL_EFFECT_EAXREVERB);
+        al_.alGenAuxiliaryEffectSlots(1, &slot_);
+        al_.alAuxiliaryEffectSloti(slot_, AL_EFFECTSLOT_EFFECT, static_cast<ALint>(reverb_));
+    }
+
     void start(ALuint voice, const Source& source) {
-        alSourceStop(voice);
-        alSourcei(voice, AL_BUFFER, static_cast<ALint>(buffers_[source.clip]));
-        alSourcef(voice, AL_PITCH, source.pitch);
-        alSourcei(voice, AL_SAMPLE_OFFSET, static_cast<ALint>(source.offset_frames));
-        if (source.filtered) alSourcei(voice, AL_DIRECT_FILTER, static_cast<ALint>(filter_));
-        alSourcePlay(voice);
+        al_.alSourceStop(voice);
+        al_.alSourcei(voice, AL_BUFFER, static_cast<ALint>(buffers_[source.clip]));
+        al_.alSourcef(voice, AL_PITCH, source.pitch);
+        al_.alSourcei(voice, AL_SAMPLE_OFFSET, static_cast<ALint>(source.offset_frames));
+        if (workload_.filter_every != 0)
+            al_.alSourcei(voice, AL_DIRECT_FILTER, source.filtered ? static_cast<ALint>(filter_) : AL_FILTER_NULL);
+        al_.alSourcePlay(voice);
     }
 
     void move() {
         walkers_.move();
         const auto positions = walkers_.positions();
         pool_.choose(positions);
-        alDeferUpdatesSOFT();
+        al_.alDeferUpdatesSOFT();
         for (std::size_t i = 0; i < voices_.size(); ++i) {
             const auto [source, changed] = pool_.slots()[i];
-            alSource3f(voices_[i], AL_POSITION, positions[source].x, positions[source].y, positions[source].z);
+            al_.alSource3f(voices_[i], AL_POSITION, positions[source].x, positions[source].y, positions[source].z);
             if (changed) start(voices_[i], walkers_.sources()[source]);
         }
-        alProcessUpdatesSOFT();
+        al_.alProcessUpdatesSOFT();
     }
 
+    const OpenAlLibrary& al_;
     Workload workload_;
     Loopback loopback_;
     Walkers walkers_;
     NearestPool pool_;
     std::vector<ALuint> buffers_, voices_;
     ALuint filter_ = 0;
+    ALuint reverb_ = 0;
+    ALuint slot_ = 0;
     std::array<float, std::size_t{2} * kUpdateFrames> output_{};
 };
 
 }  // namespace
 
-Peer openal() {
-    return {.name = "openal",
-            .title = "OpenAL Soft",
-            .version =
-                [] {
-                    const Loopback loopback(1);
-                    return std::string(alGetString(AL_VERSION));
-                },
-            .make = [](const Workload& workload) -> std::unique_ptr<Contestant> {
-                return std::make_unique<OpenAl>(workload);
-            }};
+std::vector<Peer> openal() {
+    std::vector<Peer> releases;
+    for (const OpenAlLibrary& library : openal_libraries()) {
+        releases.push_back(
+            {.name = library.name,
+             .title = library.title,
+             .version = [&library] { return library.version(); },
+             .make = [&library](const Workload& workload) { return std::make_unique<OpenAl>(library, workload); }});
+    }
+    return releases;
 }
 
 }  // namespace earful::bench

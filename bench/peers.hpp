@@ -1,5 +1,7 @@
-// The other mixers. Each is an optional system package.
+// The other mixers. Each is optional.
 #pragma once
+
+#include <functional>
 
 #include "workload.hpp"
 
@@ -8,27 +10,30 @@ namespace earful::bench {
 struct Peer {
     const char* name = "";  ///< In the names of cases.
     const char* title = "";
-    std::string (*version)() = nullptr;  ///< Null if it is not installed.
-    std::unique_ptr<Contestant> (*make)(const Workload&) = nullptr;
-    bool only_linear = false;
+    std::function<std::string()> version{};  ///< Empty if it is not installed.
+    std::function<std::unique_ptr<Contestant>(const Workload&)> make{};
+    bool (*enters)(const Workload&) = [](const Workload&) { return true; };
 };
 
-[[nodiscard]] Peer openal();
+[[nodiscard]] std::vector<Peer> openal();
 [[nodiscard]] Peer faudio();
+[[nodiscard]] Peer miniaudio();
 
 [[nodiscard]] inline std::vector<Peer> peers() {
-    return {
 #ifdef EARFUL_BENCH_OPENAL
-        openal(),
+    std::vector<Peer> all = openal();
 #else
-        {.title = "OpenAL Soft"},
+    std::vector<Peer> all{{.title = "OpenAL Soft"}};
 #endif
 #ifdef EARFUL_BENCH_FAUDIO
-        faudio(),
+    all.push_back(faudio());
 #else
-        {.title = "FAudio"},
+    all.push_back({.title = "FAudio"});
 #endif
-    };
+#ifdef EARFUL_BENCH_MINIAUDIO
+    all.push_back(miniaudio());
+#endif
+    return all;
 }
 
 }  // namespace earful::bench

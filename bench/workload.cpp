@@ -23,6 +23,14 @@ std::vector<float> clip_samples(const Workload& workload, std::uint32_t index) {
     return samples;
 }
 
+std::vector<std::int16_t> clip_pcm16(const Workload& workload, std::uint32_t index) {
+    const std::vector<float> samples = clip_samples(workload, index);
+    std::vector<std::int16_t> pcm(samples.size());
+    std::ranges::transform(samples, pcm.begin(),
+                           [](float sample) { return static_cast<std::int16_t>(sample * 32768); });
+    return pcm;
+}
+
 Walkers::Walkers(const Workload& workload) : workload_(workload), walk_(workload.emitters > 10'000 ? 2 : 16) {
     std::mt19937 random(workload.emitters);
     const auto between = [&](float low, float high) {

@@ -25,6 +25,10 @@ struct Workload {
     float max_pitch = 1.25f;
     std::uint32_t filter_every = 0;  ///< 1 is all voices, 2 every other one, and 0 none.
     std::uint32_t clips = 32;
+    ClipStorage storage = ClipStorage::float32;
+    bool headphones = false;
+    bool reverb = false;      ///< Every voice sends to one.
+    bool compressor = false;  ///< On the output.
 
     // The peers are not run with these changed.
     std::uint32_t clip_frames = 0;  ///< 0 is two seconds.
@@ -36,11 +40,16 @@ struct Workload {
     bool idle_features = false;  ///< Cones, curves, buses and blends are defined, and none is played.
 
     [[nodiscard]] std::uint32_t frames() const { return clip_frames != 0 ? clip_frames : 2 * clip_rate; }
+    [[nodiscard]] bool is_plain() const {
+        return storage == ClipStorage::float32 && !headphones && !reverb && !compressor;
+    }
     [[nodiscard]] double voice_frames_per_step() const { return double{kUpdateFrames} * kUpdatesPerStep * voices; }
 };
 
 /// Interleaved white noise, different for each index.
 [[nodiscard]] std::vector<float> clip_samples(const Workload& workload, std::uint32_t index);
+/// The same in 16 bits.
+[[nodiscard]] std::vector<std::int16_t> clip_pcm16(const Workload& workload, std::uint32_t index);
 
 struct Source {
     std::uint32_t clip = 0;

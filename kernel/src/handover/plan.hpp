@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "base/column.hpp"
+#include "earful/clip.hpp"
 #include "earful/limits.hpp"
 #include "handover/graph.hpp"
 #include "handover/ring.hpp"
@@ -19,10 +20,33 @@ inline constexpr std::uint8_t kDownmix = 0xff;
 
 /// The scene keeps these alive until a report says that the mixer has let go.
 struct Source {
-    const float* samples = nullptr;  // a clip's channel, or its first for a downmix
+    const void* samples = nullptr;  // a clip's channel, or its first for a downmix
     Ring* ring = nullptr;
     Extent extent;
     std::uint8_t channels = 1, channel = 0;
+    std::uint8_t inverted = 0;  // a bit for each channel that a downmix subtracts
+    bool int16 = false;
+    float scale = 1;  // of 16-bit samples
+
+    /// All of a clip's channels, of which a track must then choose one, or the downmix.
+    static Source of(const Clip& clip, const Extent& extent) noexcept {
+        const bool int16 = clip.storage() == ClipStorage::int16;
+        return {.samples = int16 ? static_cast<const void*>(clip.channel_int16(0).data()) : clip.channel(0).data(),
+                .extent = extent,
+                .channels = std::uint8_t(clip.channels()),
+                .inverted = clip.inverted_channels(),
+                .int16 = int16,
+                .scale = clip.scale()};
+    }
+
+    /// For a source that is still at its first channel.
+    [[nodiscard]] Source with_channel(std::uint32_t index) const noexcept {
+        Source chosen = *this;
+        chosen.channel = std::uint8_t(index);
+        const std::size_t channel_bytes = extent.frames * (int16 ? sizeof(std::int16_t) : sizeof(float));
+        if (samples != nullptr) chosen.samples = static_cast<const std::byte*>(samples) + index * channel_bytes;
+        return chosen;
+    }
 };
 
 struct PlannedTrack {

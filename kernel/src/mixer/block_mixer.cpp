@@ -83,7 +83,7 @@ void BlockMixer::play_tracks(std::uint32_t count, Index index_of) noexcept {
             in_place = summer_.in_place_end();
         } else if (filtered) {
             if (filter_.add(index, reader_.read_direct(track, span, next, filter_.next_row()))) flush_filter();
-        } else if (span.whole_frames) {
+        } else if (span.in_place) {
             *in_place++ = {TrackReader::read_in_place(track, span), index, track.steady_level, track.steady_level};
         } else {
             const float* const row = reader_.read_direct(track, span, next, summer_.next_row());

@@ -5,11 +5,24 @@
 #include <cstdint>
 
 #include "handover/plan.hpp"
+#include "simd/kernels.hpp"
 
 namespace earful::detail {
 
-/// Writes `count` frames of the unrolled playback, with silence before and after it. `spare` is as long as `out`.
-void gather(const Source& source, bool looping, std::int64_t first, std::int64_t count, float* out,
-            float* spare) noexcept;
+/// Frames of the unrolled playback, which has silence before and after it.
+struct Stretch {
+    std::int64_t first;
+    std::int64_t count;
+    bool looping;
+};
+
+/// From any source. `spare` is as long as `out`.
+void gather(const Kernels& kernels, const Source& source, const Stretch& stretch, float* out, float* spare) noexcept;
+
+/// Whether its frames can be had as 16-bit integers: it is one channel of such a clip, or the mean of two.
+inline bool gathers_int16(const Source& source) noexcept {
+    return source.int16 && (source.channel != kDownmix || source.channels == 2);
+}
+void gather(const Source& source, const Stretch& stretch, std::int16_t* out, std::int16_t* spare) noexcept;
 
 }  // namespace earful::detail

@@ -87,6 +87,8 @@ void TrackPool::begin(std::uint32_t index, const Plan& plan, const Adoptions& ad
     Track& track = tracks[index] = {.cursor = planned.cursor,
                                     .step = planned.step,
                                     .samples = planned.source.samples,
+                                    .scale = planned.source.scale,
+                                    .int16 = planned.source.int16,
                                     .start = start,
                                     .planned = planned};
     track.planned.level = adoptions.resolve(planned.level);

@@ -4,6 +4,7 @@
 #include "base/column.hpp"
 #include "handover/plan.hpp"
 #include "mixer/track_routes.hpp"
+#include "simd/kernels.hpp"
 
 namespace earful::detail {
 
@@ -26,10 +27,13 @@ struct Track {
     Cursor cursor = 0;
     Cursor step = 0;
     /// While nothing about it changes but its gains and cutoff, the frame up to which it may be read straight from its
-    /// clip; otherwise 0. The short way through a block needs only this and the two copies after it.
+    /// clip; otherwise 0. The short way through a block needs only this and the five fields after it.
     std::uint32_t steady_until = 0;
     float steady_level = 0;
-    const float* samples = nullptr;
+    const void* samples = nullptr;
+    const SincTable* table = nullptr;  // the filter of its last block, if it had one
+    float scale = 1;
+    bool int16 = false;
     std::uint64_t start = 0;  // the frame on which it first sounds
     /// How far the two levels are from the planned ones, after a plan changed them. These glide to 0.
     float level_residue = 0, stop_residue = 0;

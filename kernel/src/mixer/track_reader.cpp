@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <utility>
 
 #include "mixer/gather.hpp"
 
@@ -41,7 +42,10 @@ TrackReader::TrackReader(std::pmr::memory_resource* memory, const Pace& pace, co
                  : resampler == Resampler::cubic ? kernels.cubic
                                                  : kernels.linear),
       sinc_(memory),
-      windows_(memory, 2, window_frames(frames_)) {
+      windows_(memory, 2, window_frames(frames_)),
+      int16_windows_(memory, band_limited_ ? 2 : 0, window_frames(frames_)),
+      fading_row_(memory, frames_) {
+    assert(frames_ <= kLongestBlock);
     if (band_limited_) sinc_.build();
 }
 
@@ -77,7 +81,7 @@ inline const float* TrackReader::read_clip(Track& track, const Track& next, std:
     const Extent& extent = track.planned.source.extent;
     const Cursor cursor = track.start > now ? track.cursor - Cursor(track.start - now) * track.step : track.cursor;
     if (!track.planned.looping && cursor >= extent.end() + ring_out(track.step)) return nullptr;
-    const float* const samples = resample(track, cursor >> 32, std::uint32_t(cursor), upcoming(next, row), row);
+    const float* const samples = resample(track, {cursor >> 32, std::uint32_t(cursor)}, upcoming(next, row), row);
 
     track.cursor = cursor + track.step * frames_;
     const std::int64_t past = (track.cursor >> 32) - kMaxReach - extent.loop_end;
@@ -92,7 +96,7 @@ inline const float* TrackReader::read_stream(Track& track, float* row) noexcept 
     const Ring::Block& block = track.planned.source.ring->block();
     if (!block.sounding || block.run != track.planned.run) return nullptr;
     track.step = block.step;
-    const float* const samples = resample(track, block.frame, block.fraction, row, row);
+    const float* const samples = resample(track, {block.frame, block.fraction}, row, row);
     assert(samples == row);
     if (block.level_before != 1 || block.level_after != 1) {
         const RampArgs ramp{block.level_before, block.level_after - block.level_before, 0, 1 / float(frames_), 0, 0};
@@ -101,31 +105,58 @@ inline const float* TrackReader::read_stream(Track& track, float* row) noexcept 
     return samples;
 }
 
-inline const float* TrackReader::resample(const Track& track, std::int64_t frame, std::uint32_t fraction,
-                                          const float* next, float* row) noexcept {
+inline const float* TrackReader::resample(Track& track, Place place, const float* next, float* row) noexcept {
     const Source& source = track.planned.source;
-    const bool looping = track.planned.looping;
-    const std::int64_t limit = direct_limit(track.planned);
-
-    if (track.step == kOneFrame && fraction == 0) {
-        if (frame >= 0 && frame + frames_ <= limit) [[likely]]
-            return source.samples + frame;
-        gather(source, looping, frame, frames_, row, windows_[1]);
+    if (track.step == kOneFrame && place.fraction == 0) {
+        track.table = nullptr;
+        if (!source.int16 && place.frame >= 0 && place.frame + frames_ <= direct_limit(track.planned)) [[likely]]
+            return static_cast<const float*>(source.samples) + place.frame;
+        gather(kernels_, source, {place.frame, frames_, track.planned.looping}, row, windows_[1]);
         return row;
     }
 
-    const SincTable* const table = band_limited_ ? &sinc_.table(track.step) : nullptr;
-    const std::int64_t reach = reach_of(table);
-    const std::int64_t count = ((fraction + track.step * frames_) >> 32) + 2 * reach + 1;
-    assert(track.step > 0 && std::size_t(count) <= window_frames(frames_));
-    const float* at = windows_[0] + reach;
-    if (frame >= reach && frame - reach + count <= limit) [[likely]] {
-        at = source.samples + frame;
-    } else {
-        gather(source, looping, frame - reach, count, windows_[0], windows_[1]);
+    const SincTable* const table = band_limited_ ? &sinc_.table(track.step, gathers_int16(source)) : nullptr;
+    const SincTable* const before = std::exchange(track.table, table);
+    interpolate(track, table, place, next, row);
+    // Two filters differ in the treble, which would jump.
+    if (before != table && before != nullptr) [[unlikely]] {
+        interpolate(track, before, place, next, fading_row_.data());
+        cross_fade(fading_row_.data(), row);
     }
-    resampler_({at, next, row, std::uint64_t(track.step), fraction, frames_, table});
     return row;
+}
+
+/// `table` is null for the polynomial resamplers.
+void TrackReader::interpolate(const Track& track, const SincTable* table, Place place, const float* next,
+                              float* row) noexcept {
+    const Source& source = track.planned.source;
+    const auto step = std::uint64_t(track.step);
+    const std::int64_t reach = reach_of(table);
+    const std::int64_t count = ((place.fraction + track.step * frames_) >> 32) + 2 * reach + 1;
+    assert(track.step > 0 && std::size_t(count) <= window_frames(frames_));
+    const Stretch stretch{place.frame - reach, count, track.planned.looping};
+    const bool direct = stretch.first >= 0 && stretch.first + count <= direct_limit(track.planned);
+
+    if (table != nullptr && table->int16_rows != nullptr) {
+        if (!direct) gather(source, stretch, int16_windows_[0], int16_windows_[1]);
+        const std::int16_t* const at =
+            direct ? static_cast<const std::int16_t*>(source.samples) + place.frame : int16_windows_[0] + reach;
+        kernels_.sinc_int16({at, next, row, step, place.fraction, frames_, table, source.scale});
+    } else {
+        const bool in_place = direct && !source.int16;
+        if (!in_place) gather(kernels_, source, stretch, windows_[0], windows_[1]);
+        const float* const at =
+            in_place ? static_cast<const float*>(source.samples) + place.frame : windows_[0] + reach;
+        resampler_({at, next, row, step, place.fraction, frames_, table});
+    }
+}
+
+void TrackReader::cross_fade(const float* from, float* to) const noexcept {
+    const float per_frame = 1 / float(frames_);
+    for (int i = 0, frames = int(frames_); i < frames; ++i) {
+        const float way = float(i) * per_frame;
+        to[i] = from[i] + (to[i] - from[i]) * (way * way * (3 - 2 * way));
+    }
 }
 
 }  // namespace earful::detail

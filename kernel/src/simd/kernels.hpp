@@ -128,11 +128,19 @@ struct SwarmSums {
 
 // ---- Across time
 
-/// Each phase holds its taps in fours, and after each four their differences to the next phase.
+inline constexpr std::uint32_t kLongestBlock = 512;
+inline constexpr std::uint32_t kInt16PhaseBits = 6;
+
+/// A polyphase filter, with rows for float samples or for 16-bit ones.
 struct SincTable {
+    /// Each phase holds its taps in fours, and after each four their differences to the next phase.
     const float* rows;
-    std::uint32_t taps;  // a multiple of 4
+    std::uint32_t taps;  // a multiple of 4; 16 or 32 for 16-bit rows
     std::uint32_t phase_bits;
+    /// Each phase holds the taps at its middle, then their rises from its start to its end. The taps' magnitudes sum to
+    /// under 65536, so that no signal can wrap a 32-bit sum.
+    const std::int16_t* int16_rows = nullptr;
+    float int16_tap_value = 0;
 };
 
 /// How far the linear and cubic kernels read on either side of their span.
@@ -146,6 +154,17 @@ struct ResampleArgs {
     std::uint32_t fraction;
     std::uint32_t frames;  // a multiple of 64, here and below
     const SincTable* sinc;
+};
+
+struct ResampleInt16Args {
+    const std::int16_t* source;
+    const void* next;
+    float* out;
+    std::uint64_t step;
+    std::uint32_t fraction;
+    std::uint32_t frames;
+    const SincTable* sinc;
+    float scale;  // of the samples
 };
 
 /// A gain of from + span x clamp(progress, 0, 1) + residue, where progress and residue move by their steps each frame.
@@ -198,6 +217,9 @@ struct Kernels {
     void (*linear)(const ResampleArgs& args) noexcept;
     void (*cubic)(const ResampleArgs& args) noexcept;
     void (*sinc)(const ResampleArgs& args) noexcept;
+    void (*sinc_int16)(const ResampleInt16Args& args) noexcept;
+    /// 16-bit samples times `scale`, as floats. Any count and alignment. As much of `next` is prefetched.
+    void (*widen)(const std::int16_t* in, const void* next, float scale, float* out, std::size_t count) noexcept;
     /// One block's step of a straight line that reaches `target` after `blocks_left` blocks.
     void (*glide)(const float* before, const float* target, const float* blocks_left, float* after,
                   std::size_t count) noexcept;

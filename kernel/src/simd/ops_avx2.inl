@@ -62,3 +62,40 @@ inline float largest(Floats v) {
 }
 
 inline void prefetch(const float* p) { _mm_prefetch(reinterpret_cast<const char*>(p), _MM_HINT_T0); }
+
+// ---- 16-bit lanes
+using Shorts = __m256i;
+
+inline Shorts load_shorts(const std::int16_t* p) { return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(p)); }
+inline Ints load_widened(const std::int16_t* p) {
+    return _mm256_cvtepi16_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(p)));
+}
+
+/// The top 16 bits of one lane of each quad, all over that quad.
+template <int Lane>
+inline Shorts spread_high_half(Ints v) {
+    return _mm256_shuffle_epi8(v, _mm256_set1_epi16(0x0302 + 0x0404 * Lane));
+}
+
+/// base + floor(a x b / 65536)
+inline Shorts add_high_product(Shorts base, Shorts a, Shorts b) {
+    return _mm256_add_epi16(_mm256_mulhi_epi16(a, b), base);
+}
+
+/// The products, summed in twos.
+inline Ints multiply_pairs(Shorts a, Shorts b) { return _mm256_madd_epi16(a, b); }
+
+/// Lane k is the sum of all of r[k]. It crosses the halves once.
+inline Ints sum_each(const Ints* r) {
+    const auto halve = [](Ints a, Ints b) {
+        return as_floats(_mm256_add_epi32(_mm256_blend_epi32(a, b, 0xcc), _mm256_alignr_epi8(b, a, 8)));
+    };
+    const auto quads = [&](const Ints* q) {
+        const Floats a = halve(q[0], q[1]);
+        const Floats b = halve(q[2], q[3]);
+        return as_ints(_mm256_shuffle_ps(a, b, 0x88)) + as_ints(_mm256_shuffle_ps(a, b, 0xdd));
+    };
+    const Ints a = quads(r);
+    const Ints b = quads(r + 4);
+    return _mm256_add_epi32(_mm256_blend_epi32(a, b, 0xf0), _mm256_permute2x128_si256(a, b, 0x21));
+}

@@ -40,3 +40,20 @@ inline Floats rough_inverse_root(Floats v) {
 
 inline float largest(Floats v) { return vmaxvq_f32(v); }
 inline void prefetch(const float* p) { __builtin_prefetch(p); }
+
+// ---- 16-bit lanes
+using Shorts = int16x8_t;
+
+inline Shorts load_shorts(const std::int16_t* p) { return vld1q_s16(p); }
+inline Ints load_widened(const std::int16_t* p) { return vmovl_s16(vld1_s16(p)); }
+
+template <int Lane>
+inline Shorts spread_high_half(Ints v) {
+    return vdupq_laneq_s16(vreinterpretq_s16_s32(v), 2 * Lane + 1);
+}
+
+inline Shorts add_high_product(Shorts base, Shorts a, Shorts b) { return vsraq_n_s16(base, vqdmulhq_s16(a, b), 1); }
+inline Ints multiply_pairs(Shorts a, Shorts b) {
+    return vmlal_high_s16(vmull_s16(vget_low_s16(a), vget_low_s16(b)), a, b);
+}
+inline Ints sum_each(const Ints* r) { return vpaddq_s32(vpaddq_s32(r[0], r[1]), vpaddq_s32(r[2], r[3])); }

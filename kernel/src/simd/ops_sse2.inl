@@ -47,3 +47,26 @@ inline float largest(Floats v) {
 }
 
 inline void prefetch(const float* p) { _mm_prefetch(reinterpret_cast<const char*>(p), _MM_HINT_T0); }
+
+// ---- 16-bit lanes
+using Shorts = __m128i;
+
+inline Shorts load_shorts(const std::int16_t* p) { return _mm_loadu_si128(reinterpret_cast<const __m128i*>(p)); }
+inline Ints load_widened(const std::int16_t* p) {
+    const __m128i four = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(p));
+    return _mm_srai_epi32(_mm_unpacklo_epi16(four, four), 16);
+}
+
+template <int Lane>
+inline Shorts spread_high_half(Ints v) {
+    return _mm_shuffle_epi32(_mm_shufflehi_epi16(_mm_shufflelo_epi16(v, 0xf5), 0xf5), Lane * 0x55);
+}
+
+inline Shorts add_high_product(Shorts base, Shorts a, Shorts b) { return _mm_add_epi16(_mm_mulhi_epi16(a, b), base); }
+inline Ints multiply_pairs(Shorts a, Shorts b) { return _mm_madd_epi16(a, b); }
+
+inline Ints sum_each(const Ints* r) {
+    const __m128i a = _mm_add_epi32(_mm_unpacklo_epi32(r[0], r[1]), _mm_unpackhi_epi32(r[0], r[1]));
+    const __m128i b = _mm_add_epi32(_mm_unpacklo_epi32(r[2], r[3]), _mm_unpackhi_epi32(r[2], r[3]));
+    return _mm_add_epi32(_mm_unpacklo_epi64(a, b), _mm_unpackhi_epi64(a, b));
+}

@@ -167,6 +167,8 @@ inline void resample_sinc(const ResampleArgs& a) {
 EARFUL_KERNEL void sinc(const ResampleArgs& args) noexcept {
     if (args.sinc->taps == 12 && args.sinc->phase_bits == 6) {
         resample_sinc<12, 6>(args);
+    } else if (args.sinc->taps == 16 && args.sinc->phase_bits == 6) {
+        resample_sinc<16, 6>(args);
     } else {
         resample_sinc<0, 0>(args);
     }

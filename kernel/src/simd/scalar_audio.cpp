@@ -16,8 +16,8 @@ bool within(const Value* values, std::size_t count, float bound) noexcept {
 }
 
 /// Calls sample(the frame at the cursor, the cursor's fraction) for each output frame.
-template <class Sample>
-void resample(const ResampleArgs& a, Sample sample) {
+template <class Args, class Sample>
+void resample(const Args& a, Sample sample) {
     for (std::uint32_t i = 0; i < a.frames; ++i) {
         const std::uint64_t cursor = a.fraction + i * a.step;
         a.out[i] = sample(a.source + (cursor >> 32), std::uint32_t(cursor));
@@ -52,6 +52,25 @@ void sinc(const ResampleArgs& args) noexcept {
         }
         return sum;
     });
+}
+
+void sinc_int16(const ResampleInt16Args& args) noexcept {
+    const float scale = args.scale * args.sinc->int16_tap_value;
+    resample(args, [table = *args.sinc, scale](const std::int16_t* x, std::uint32_t fraction) {
+        const std::size_t taps = table.taps;
+        const std::int16_t* const row = table.int16_rows + (fraction >> (32 - kInt16PhaseBits)) * 2 * taps;
+        // From the phase's middle, in 65536ths. It is odd, so that its products are always rounded, as the taps expect.
+        const std::int32_t way = (std::int32_t((fraction << kInt16PhaseBits) >> 16) - 32768) | 1;
+        x -= taps / 2 - 1;
+        std::int64_t sum = 0;
+        for (std::size_t tap = 0; tap < taps; ++tap)
+            sum += std::int64_t{x[tap]} * (row[tap] + (row[taps + tap] * way >> 16));
+        return float(sum) * scale;
+    });
+}
+
+void widen(const std::int16_t* in, const void* /*next*/, float scale, float* out, std::size_t count) noexcept {
+    for (std::size_t i = 0; i < count; ++i) out[i] = float(in[i]) * scale;
 }
 
 void glide(const float* before, const float* target, const float* blocks_left, float* after,
@@ -125,6 +144,8 @@ constexpr Kernels kTable{Isa::scalar,
                          linear,
                          cubic,
                          sinc,
+                         sinc_int16,
+                         widen,
                          glide,
                          ramp,
                          filter<false>,

@@ -8,10 +8,11 @@
 #include "simd/mix.inl"
 #include "simd/pan.inl"
 #include "simd/resample.inl"
+#include "simd/resample_int16.inl"
 #include "simd/swarm.inl"
 
 constexpr Kernels make_table(Isa isa) {
-    return {isa,           rolloff,        measure, seek,     pan,   swarm,          split_points,
-            floats_within, doubles_within, linear,  cubic,    sinc,  glide,          ramp,
-            filter<false>, filter<true>,   mix,     binaural, meter, &kEffectKernels};
+    return {isa,    rolloff,  measure, seek,           pan,   swarm, split_points, floats_within, doubles_within,
+            linear, cubic,    sinc,    sinc_int16,     widen, glide, ramp,         filter<false>, filter<true>,
+            mix,    binaural, meter,   &kEffectKernels};
 }

@@ -90,12 +90,12 @@ PlannedTrack& Panner::further_track(Plan& plan, const AssignedVoice& voice, std:
 void Panner::route_channels(Plan& plan, const AssignedVoice& voice) noexcept {
     const SpeakerMap& speakers = context_.speakers;
     for (std::uint32_t channel = 0; channel < voice.tracks; ++channel) {
-        Source& source = further_track(plan, voice, channel).source;
-        source.channel = std::uint8_t(channel);
-        source.samples = voice.source.samples + std::size_t{channel} * source.extent.frames;
+        further_track(plan, voice, channel).source = voice.source.with_channel(channel);
+        // One speaker is a downmix too, in which channels must not cancel.
+        const float sign = speakers.channels == 1 && (voice.source.inverted >> channel & 1) != 0 ? -1.0f : 1.0f;
         for (std::uint32_t speaker = 0; speaker < speakers.channels; ++speaker) {
             plan.targets[speaker][voice.first_track + channel] =
-                voice.gain * speakers.routing[voice.tracks - 1][channel][speaker];
+                sign * voice.gain * speakers.routing[voice.tracks - 1][channel][speaker];
         }
     }
     plan.feeds_lfe = plan.feeds_lfe || lfe_channel(voice.tracks) < voice.tracks;

@@ -74,7 +74,7 @@ AssignedVoice VoiceLimiter::new_voice(Row row) const noexcept {
                         .source = {},
                         .first_plan = clock_.plan()};
     if (const Clip* clip = timelines_.clip(row)) {
-        voice.source = {clip->channel(0).data(), nullptr, extent_of(*clip), std::uint8_t(clip->channels())};
+        voice.source = Source::of(*clip, extent_of(*clip));
         voice.rate_ratio = double(clip->sample_rate()) / context_.config.sample_rate;
     } else {
         Ring& ring = sounds_[voice.sound].stream->ring();
