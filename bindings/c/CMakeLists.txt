@@ -5,12 +5,13 @@ earful_library(c include
   src/files.cpp
   src/frame.cpp
   src/headphones.cpp
+  src/hearing.cpp
   src/questions.cpp
   src/setup.cpp
   src/speakers.cpp)
 target_link_libraries(earful_c PRIVATE earful::kernel)
 target_compile_definitions(earful_c PRIVATE EARFUL_VERSION="${PROJECT_VERSION}")
-foreach(library files sofa device)
+foreach(library hearing rooms files sofa device)
   string(TOUPPER ${library} name)
   target_compile_definitions(earful_c PRIVATE EARFUL_HAS_${name}=$<TARGET_EXISTS:earful::${library}>)
   if(TARGET earful::${library})

@@ -80,6 +80,26 @@ std::vector<std::uint64_t> ids(const std::vector<Id>& handles) {
     return all;
 }
 
+// `keeper` owns the level, and the engine owns the provider.
+void attach_level(const Level& level, const PyScene& scene, double radius, bool through_walls, double bend_loss,
+                  py::object keeper) {
+    auto warn_once = [&level, &engine = scene.owner(), before = level.attach_stats().over_limit, warned = false,
+                      answer = level.batch_provider(*scene.scene(), {radius, through_walls, bend_loss})](
+                         std::span<const OcclusionQuery> queries) mutable {
+        answer(queries);
+        if (warned || level.attach_stats().over_limit == before) return;
+        warned = true;
+        const int failed = PyErr_WarnFormat(PyExc_RuntimeWarning, 1,
+                                            "more than %zu corners are within the attached level's radius, so sounds "
+                                            "with a long way round count as having none: make the radius smaller",
+                                            hearing::limits::kCornersInRange);
+        if (failed == 0) return;
+        const py::error_already_set error;
+        if (!engine.callback_error) engine.callback_error = std::make_exception_ptr(error);
+    };
+    set_batch_provider(scene.owner(), std::move(warn_once), std::move(keeper));
+}
+
 }  // namespace
 
 // A level is only ever touched with the GIL held, by its own methods and by Scene::update. Ripples never change.
@@ -135,12 +155,11 @@ void bind_hearing(py::module_& module) {
                                     connected ? hearing::Mode::connected : hearing::Mode::path);
             },
             "origin"_a, "radius"_a, "connected"_a)
-        .def(
-            "attach",
-            [](const Level& level, const PyScene& scene, double radius, py::object keeper) {
-                set_batch_provider(scene.owner(), level.batch_provider(*scene.scene(), radius), std::move(keeper));
-            },
-            "scene"_a, "radius"_a, "keeper"_a);
+        .def("attach", &attach_level, "scene"_a, "radius"_a, "through_walls"_a, "bend_loss"_a, "keeper"_a)
+        .def("attach_stats", [](const Level& level) {
+            const hearing::AttachStats stats = level.attach_stats();
+            return std::pair{stats.deferred, stats.over_limit};
+        });
 }
 
 }  // namespace earful::python

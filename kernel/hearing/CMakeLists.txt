@@ -11,6 +11,7 @@ earful_library(hearing include
   src/index.cpp
   src/level.cpp
   src/obstacles.cpp
+  src/pathfinder.cpp
   src/region.cpp
   src/ripple.cpp
   src/shape.cpp

@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _earful
 
-__all__ = ["Door", "Level", "Ripple", "Wall"]
+__all__ = ["AttachStats", "Door", "Level", "Ripple", "Wall"]
 
 _Floats = NDArray[np.float64]
 _Mode = Literal["path", "connected"]
@@ -181,6 +181,15 @@ class Ripple:
     __reduce__ = _refuse_copy
 
 
+@dataclass(frozen=True, slots=True)
+class AttachStats:
+    """Counts of rays. Those `deferred` had to wait for a later update's share of work. Those `over_limit` counted as
+    having no way round, because too many corners were in range."""
+
+    deferred: int
+    over_limit: int
+
+
 class Level:
     """Walls and doors, which may touch and overlap. Bad arguments raise ValueError or TypeError, and change nothing.
 
@@ -243,15 +252,24 @@ class Level:
         start, radius = _point(origin, "origin"), _number(radius, "radius")
         return Ripple(start, radius, mode, self._native.ripple(start, radius, mode == "connected"))
 
-    def attach(self, scene: _earful.Scene, radius: float) -> None:
+    def attach(self, scene: _earful.Scene, radius: float, through_walls: bool = False, bend_loss: float = 0) -> None:
         """Makes this level the scene's occlusion provider, with (x, y) on the scene's X and Z, as Screen lays them.
 
         An emitter in plain view is left alone. One that a ripple of this radius links to the listener is heard along
-        that path, blocked by the sum of its doors' losses. Any other is fully blocked and `radius` away. The scene
-        sees later changes to the level. `scene.occlusion.provider = None` ends it.
+        that path, blocked by the sum of its doors' losses. Any other is fully blocked and `radius` away, and a way
+        fades into that over the last fifth of the radius. With `through_walls` sound also comes straight through, fully
+        blocked, wherever that is louder. Each right angle that a way turns through adds `bend_loss` to `blocked`.
+
+        The scene sees later changes to the level. `scene.occlusion.provider = None` ends it.
         """
         _expect(scene, _earful.Scene, "scene")
-        self._native.attach(scene, _number(radius, "radius"), self)
+        self._native.attach(
+            scene, _number(radius, "radius"), bool(through_walls), _number(bend_loss, "bend_loss"), self
+        )
+
+    def attach_stats(self) -> AttachStats:
+        """How often the scenes that this level is attached to have met its limits."""
+        return AttachStats(*self._native.attach_stats())
 
     def __repr__(self) -> str:
         counts = {"wall": self._native.wall_count(), "door": self._native.door_count()}

@@ -1,45 +1,70 @@
-// Answers a scene's occlusion queries. Paths are the same both ways, so one ripple from a listener serves every
-// emitter.
-#include <array>
+// Answers a scene's occlusion queries.
 #include <new>
+#include <numbers>
+#include <stdexcept>
 
 #include "earful/hearing.hpp"
-#include "earful/limits.hpp"
 #include "earful/scene.hpp"
-#include "field.hpp"
+#include "pathfinder.hpp"
 
 namespace earful::hearing {
 namespace detail {
 namespace {
 
+constexpr double kRimFade = 0.2;      // the share of the radius over which a way fades into having none
+constexpr double kBlockedGain = 0.3;  // ways are weighed by a sound's default curves, since a query has no others
+constexpr double kRivalry = 2;        // the way round and the way through share the answer within this ratio of gains
+
 Point on_ground(const Position& position) noexcept { return {position.x, position.z}; }
+
+/// What a listener hears, on the ground.
+struct Heard {
+    double blocked;
+    double length;
+    Point heading;
+
+    [[nodiscard]] double muffled_gain() const noexcept { return 1 - (1 - kBlockedGain) * blocked; }
+    [[nodiscard]] double gain() const noexcept { return muffled_gain() / std::max(length, kSkin); }
+};
+
+/// Evenly in decibels and in angle.
+Heard between(const Heard& a, const Heard& b, double share) noexcept {
+    const auto geometric = [&](double from, double to) { return std::pow(from, 1 - share) * std::pow(to, share); };
+    const double angle = std::atan2(cross(a.heading, b.heading), dot(a.heading, b.heading));
+    return {(1 - geometric(a.muffled_gain(), b.muffled_gain())) / (1 - kBlockedGain), geometric(a.length, b.length),
+            turned(a.heading, angle * share)};
+}
 
 class Adapter {
 public:
-    Adapter(std::shared_ptr<const LevelState> level, Occlusion& occlusion, double radius)
-        : level_(std::move(level)), occlusion_(occlusion), radius_(radius) {}
+    Adapter(std::shared_ptr<const LevelState> level, Scene& scene, const AttachDef& def)
+        : pathfinder_(std::move(level), def.radius), scene_(scene), def_(def) {}
 
     void answer_all(std::span<const OcclusionQuery> queries) noexcept {
-        for (Ear& ear : ears_) ear.in_use = false;
+        if (queries.empty()) return;
+        if (ticket_ != queries[0].ticket) pathfinder_.begin_update();
+        ticket_ = queries[0].ticket;
+        // A different emitter goes first each time, so that the same ones are not always left when the work runs out.
+        turn_ = turn_ * 1'664'525 + 1'013'904'223;
+        std::size_t first = (turn_ >> 16) % queries.size();
+        while (first > 0 && queries[first - 1].emitter == queries[first].emitter) --first;
         try {
-            while (!queries.empty()) {
-                const auto is_other = [&](const OcclusionQuery& query) { return query.emitter != queries[0].emitter; };
-                const auto rays = static_cast<std::size_t>(std::ranges::find_if(queries, is_other) - queries.begin());
-                answer_emitter(queries.first(rays));
-                queries = queries.subspan(rays);
-            }
+            answer_each(queries.subspan(first));
+            answer_each(queries.first(first));
         } catch (const std::bad_alloc&) {
             return;  // the rest keep their last answers until they are asked about again
         }
     }
 
 private:
-    // A listener's ripple, kept until it moves or the level changes.
-    struct Ear {
-        Field field;
-        std::optional<std::uint64_t> revision;
-        bool in_use = false;
-    };
+    void answer_each(std::span<const OcclusionQuery> queries) {
+        while (!queries.empty()) {
+            const auto is_other = [&](const OcclusionQuery& query) { return query.emitter != queries[0].emitter; };
+            const auto rays = static_cast<std::size_t>(std::ranges::find_if(queries, is_other) - queries.begin());
+            answer_emitter(queries.first(rays));
+            queries = queries.subspan(rays);
+        }
+    }
 
     // The scene takes the level from the nearest listener's distance, so a farther one's answer must bring its own.
     void answer_emitter(std::span<const OcclusionQuery> rays) {
@@ -48,82 +73,80 @@ private:
                               ray.source.z - ray.listener.z);
         };
         const double nearest = distance(*std::ranges::min_element(rays, {}, distance));
-        for (const OcclusionQuery& ray : rays) {
-            OcclusionAnswer found = answer(ray);
+        for (std::size_t ear = 0; ear < rays.size(); ++ear) {
+            const OcclusionQuery& ray = rays[ear];
+            OcclusionAnswer found = answer(ray, ear);
             if (const double own = distance(ray); own > nearest) {
                 SoundPath& path = found.path ? *found.path : found.path.emplace(SoundPath{ray.source, 0});
                 path.length = std::max(path.length, static_cast<float>(own));
             }
-            occlusion_.answer(ray, found);
+            scene_.occlusion().answer(ray, found);
         }
     }
 
-    OcclusionAnswer answer(const OcclusionQuery& query) {
+    OcclusionAnswer answer(const OcclusionQuery& query, std::size_t ear) {
         const Point listener = on_ground(query.listener);
         const Point source = on_ground(query.source);
-        if (in_plain_view({listener, source})) return {};
+        if (pathfinder_.in_plain_view({listener, source})) return {};
 
+        const auto [known, route] = pathfinder_.find(ear, listener, source);
+        if (!known) {  // it keeps its last answer, unless that was that it is in view
+            const std::optional<EmitterSettings> last = scene_.settings(query.emitter);
+            if (last && (last->blocked > 0 || last->path)) return {last->blocked, last->path};
+        }
         const auto with_height = [&](double on_the_ground) {
             return static_cast<float>(std::hypot(on_the_ground, query.source.y - query.listener.y));
         };
-        std::optional<Way> way;
-        if (length(source - listener) <= radius_) way = ripple_from(listener).way_to(source);
         // At its straight distance, a sound with no way round could be louder than one with a long way.
-        if (!way) return {.blocked = 1, .path = SoundPath{query.source, with_height(radius_)}};
+        const double straight = length(source - listener);
+        const Heard no_way{1, def_.through_walls ? straight : def_.radius,
+                           straight > 0 ? unit(source - listener) : Point{}};
+        if (!route && def_.through_walls) return {.blocked = 1};
+        if (!route) return {.blocked = 1, .path = SoundPath{query.source, with_height(no_way.length)}};
 
-        const auto blocked = static_cast<float>(way->loss);
-        const Relay* corner = way->last;
-        if (corner->before == nullptr) return {.blocked = blocked};
-        while (corner->before->before != nullptr) corner = corner->before;
-        // Beyond the corner, at the path's length, so that the sound does not jump as it comes into view.
-        const Point apparent = listener + unit(corner->bend - corner->before->bend) * way->length;
-        return {.blocked = blocked,
-                .path = SoundPath{{apparent.x, query.source.y, apparent.y}, with_height(way->length)}};
-    }
-
-    // Needs no ripple, and holds at any distance.
-    bool in_plain_view(const Segment& sight) {
-        level_->index.find(sight, found_);
-        on_the_line_.gather(found_, Box::of(sight.start, sight.end).grown(kMargin));
-        const std::optional<Point> start = on_the_line_.free_spot(sight.start);
-        const std::optional<Point> end = on_the_line_.free_spot(sight.end);
-        return start && end && on_the_line_.in_view({*start, *end}) && on_the_line_.door_loss({*start, *end}) == 0;
-    }
-
-    const Field& ripple_from(Point listener) {
-        auto ear =
-            std::ranges::find_if(ears_, [&](const Ear& kept) {  // NOLINT(readability-qualified-auto): an iterator
-                return kept.revision == level_->revision && kept.field.origin() == listener;
-            });
-        if (ear == ears_.end()) {
-            ear = std::ranges::find(ears_.begin(), ears_.end() - 1, false, &Ear::in_use);
-            ear->revision.reset();
-            ear->field.spread(*level_, listener, radius_, Mode::path);
-            ear->revision = level_->revision;
+        const double blocked = std::min(route->loss + def_.bend_loss * route->turning / (std::numbers::pi / 2), 1.0);
+        Heard heard{blocked, route->length, route->heading.value_or(no_way.heading)};
+        double share = 1 - (1 - route->length / def_.radius - route->loss) / kRimFade;
+        if (def_.through_walls) share = std::max(share, std::log(no_way.gain() / heard.gain()) / std::log(kRivalry));
+        if (share > 0) {
+            heard = between(heard, no_way, std::min(share, 1.0));
+        } else if (!route->heading) {
+            return {.blocked = static_cast<float>(blocked)};
         }
-        ear->in_use = true;
-        return ear->field;
+        // Beyond the corner, at the path's length, so that the sound does not jump as it comes into view.
+        const Point apparent = listener + heard.heading * heard.length;
+        return {.blocked = static_cast<float>(heard.blocked),
+                .path = SoundPath{{apparent.x, query.source.y, apparent.y}, with_height(heard.length)}};
     }
 
-    std::shared_ptr<const LevelState> level_;
-    Occlusion& occlusion_;
-    double radius_;
-    std::array<Ear, earful::limits::kListeners> ears_;
-    std::vector<const Entry*> found_;
-    Obstacles on_the_line_;
+    Pathfinder pathfinder_;
+    Scene& scene_;
+    AttachDef def_;
+    std::optional<std::uint32_t> ticket_;  // the same for all of one update's queries
+    std::uint32_t turn_ = 0;
 };
 
 }  // namespace
 }  // namespace detail
 
-Occlusion::BatchProvider Level::batch_provider(Scene& scene, double radius) const {
-    detail::check_radius(radius);
-    return [adapter = std::make_shared<detail::Adapter>(state_, scene.occlusion(), radius)](
-               std::span<const OcclusionQuery> queries) { adapter->answer_all(queries); };
+Occlusion::BatchProvider Level::batch_provider(Scene& scene, const AttachDef& def) const {
+    detail::check_radius(def.radius);
+    if (!(def.bend_loss >= 0 && def.bend_loss <= 1)) throw std::invalid_argument("bend_loss must be from 0 to 1");
+    return [adapter = std::make_shared<detail::Adapter>(state_, scene, def)](std::span<const OcclusionQuery> queries) {
+        adapter->answer_all(queries);
+    };
 }
 
-void Level::attach(Scene& scene, double radius) const {
-    scene.occlusion().set_batch_provider(batch_provider(scene, radius));
+Occlusion::BatchProvider Level::batch_provider(Scene& scene, double radius) const {
+    return batch_provider(scene, AttachDef{.radius = radius});
 }
+
+void Level::attach(Scene& scene, const AttachDef& def) const {
+    scene.occlusion().set_batch_provider(batch_provider(scene, def));
+}
+
+void Level::attach(Scene& scene, double radius) const { attach(scene, AttachDef{.radius = radius}); }
+
+AttachStats Level::attach_stats() const noexcept { return {state_->deferred, state_->over_limit}; }
 
 }  // namespace earful::hearing

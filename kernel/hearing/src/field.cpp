@@ -10,6 +10,19 @@ constexpr double kDetourSlack = 500 * kSkin;
 // A corner buried in another wall would be tried from every relay. Finding out costs a few tries, so it waits.
 constexpr std::uint32_t kMissesBeforeBurialCheck = 4;
 
+constexpr Work kEndlessWork = std::numeric_limits<Work>::max();
+constexpr Work kLookUpWork = 25;   // for each entry that the index finds
+constexpr Work kGatherWork = 150;  // for each that is kept
+
+Box ellipse_bounds(Point focus, Point other, double major_axis) noexcept {
+    const Point half = (other - focus) * 0.5;
+    const auto extent = [&](double across) {
+        return std::sqrt(std::max(major_axis * major_axis / 4 - across * across, 0.0));
+    };
+    const Point corner{extent(half.y), extent(half.x)};
+    return {focus + half - corner, focus + half + corner};
+}
+
 // A shortest path only grazes a corner: both edges lie to one side of it.
 bool grazes(Point heading, const Corner& corner) noexcept {
     const double previous = cross(heading, corner.to_previous);
@@ -25,19 +38,32 @@ Wedge shadow_of(const Corner& corner, Point heading) noexcept {
 }  // namespace
 
 bool Field::spread(const LevelState& level, Point origin, double radius, Mode mode) {
+    Work work = kEndlessWork;
+    return begin(level, origin, radius, mode, std::nullopt, work) && advance(work);
+}
+
+bool Field::begin(const LevelState& level, Point origin, double radius, Mode mode, const std::optional<Target>& target,
+                  Work& work) {
     origin_ = origin;
     radius_ = radius;
     mode_ = mode;
-    cost_bound_ = mode == Mode::path ? radius + kDetourSlack : kNever;
+    target_ = target;
+    cost_bound_ = mode == Mode::path ? (target ? target->bound : radius) + kDetourSlack : kNever;
     relays_.clear();
     candidates_.clear();
     offers_.clear();
+    tries_ = {};
 
-    const Box range = Box::round(origin, radius + kDetourSlack + kMargin);
+    const double reach = (target ? target->bound : radius) + kDetourSlack;
+    const Box range =
+        (target ? ellipse_bounds(origin, target->point, reach) : Box::round(origin, reach)).grown(kMargin);
     level.index.find(range, found_);
+    work -= kLookUpWork * std::ssize(found_);
     std::erase_if(found_, [&](const Entry* entry) {
-        return length(entry->shape->bounds.nearest(origin) - origin) > radius + kDetourSlack;
+        const auto away = [&](Point from) { return length(entry->shape->bounds.nearest(from) - from); };
+        return away(origin) + (target ? away(target->point) : 0) > reach;
     });
+    work -= kGatherWork * std::ssize(found_);
     obstacles_.gather(found_, range);
     const std::optional<Point> start = obstacles_.free_spot(origin);
     if (!start) return true;
@@ -54,25 +80,45 @@ bool Field::spread(const LevelState& level, Point origin, double radius, Mode mo
     offers_.reserve(candidates_.size());
     relays_.push_back(
         {.bend = *start, .shadow = {}, .cost = 0, .given = origin, .length = 0, .loss = 0, .before = nullptr});
-    make_offers(relays_.back());
-    while (!offers_.empty()) settle(take_cheapest());
+    list_tries(relays_.back(), work);
     return true;
 }
+
+bool Field::advance(Work& work) {
+    while (!tries_.empty() || !offers_.empty()) {
+        if (work <= 0) return false;
+        if (tries_.empty()) {
+            work -= 3 * std::ssize(offers_);
+            settle(take_cheapest());
+            list_tries(relays_.back(), work);
+        } else {
+            offer(relays_.back(), tries_.front(), work);
+            tries_ = tries_.subspan(1);
+        }
+    }
+    return true;
+}
+
+double Field::settled_cost() const noexcept { return tries_.empty() && offers_.empty() ? kNever : relays_.back().cost; }
 
 void Field::list_corners(const Shape& shape) {
     for (const Corner& corner : shape.corners) {
         if (candidates_.size() > limits::kCornersInRange) return;
         if (squared(corner.given - origin_) >= radius_ * radius_) continue;
-        candidates_.push_back({.corner = &corner, .cost = cost_bound_, .before = nullptr, .misses = 0});
-        waiting_.add(corner, cost_bound_);
+        const double cost = cost_bound_ - (target_ ? length(target_->point - corner.bend) : 0);
+        if (target_ && cost < length(corner.given - origin_) - kMargin) continue;
+        candidates_.push_back({.corner = &corner, .cost = cost, .before = nullptr, .misses = 0});
+        waiting_.add(corner, cost);
     }
 }
 
-void Field::make_offers(const Relay& relay) {
-    for (const std::uint32_t index : waiting_.worth_trying(relay.bend, relay.shadow, relay.cost)) offer(relay, index);
+void Field::list_tries(const Relay& relay, Work& work) {
+    work -= static_cast<Work>(100 + 2 * waiting_.count());
+    tries_ = waiting_.worth_trying(relay.bend, relay.shadow, relay.cost);
 }
 
-void Field::offer(const Relay& relay, std::uint32_t index) {
+void Field::offer(const Relay& relay, std::uint32_t index, Work& work) {
+    work -= obstacles_.sight_work();
     Candidate& candidate = candidates_[index];
     const Point bend = candidate.corner->bend;
     const Point heading = bend - relay.bend;
@@ -84,9 +130,9 @@ void Field::offer(const Relay& relay, std::uint32_t index) {
         candidate.cost = cost;
         candidate.before = &relay;
         waiting_.set_cost(index, cost);
-    } else if (candidate.before == nullptr && ++candidate.misses == kMissesBeforeBurialCheck &&
-               obstacles_.in_wall(bend)) {
-        waiting_.remove(index);
+    } else if (candidate.before == nullptr && ++candidate.misses == kMissesBeforeBurialCheck) {
+        work -= 3 * std::ssize(obstacles_.walls());
+        if (obstacles_.in_wall(bend)) waiting_.remove(index);
     }
 }
 
@@ -116,7 +162,6 @@ void Field::settle(std::uint32_t index) {
                        .length = before.length + length(corner.given - before.given),
                        .loss = before.loss + obstacles_.door_loss({before.bend, corner.bend}),
                        .before = &before});
-    make_offers(relays_.back());
 }
 
 double Field::cost_via(const Relay& relay, Point spot, double bound, double spared) const noexcept {
@@ -132,7 +177,13 @@ double Field::cost_via(const Relay& relay, Point spot, double bound, double spar
 }
 
 std::optional<Way> Field::way_to(Point point) const noexcept {
+    Work work = kEndlessWork;
+    return way_to(point, work);
+}
+
+std::optional<Way> Field::way_to(Point point, Work& work) const noexcept {
     if (!(length(point - origin_) <= radius_)) return std::nullopt;
+    work -= 3 * std::ssize(obstacles_.walls()) + 4 * std::ssize(relays_);
     const std::optional<Point> spot = obstacles_.free_spot(point);
     if (!spot) return std::nullopt;
 
@@ -140,8 +191,9 @@ std::optional<Way> Field::way_to(Point point) const noexcept {
     const Relay* last = nullptr;
     double best = cost_bound_;
     for (const Relay& relay : relays_) {
-        if (relay.cost >= best || best <= straight) break;
-        if (!relay.shadow.holds(*spot - relay.bend)) continue;
+        if (relay.cost >= best || best <= straight || work < 0) break;
+        if (!relay.shadow.holds(*spot - relay.bend) || relay.cost + length(*spot - relay.bend) >= best) continue;
+        work -= obstacles_.sight_work();
         if (const double cost = cost_via(relay, *spot, best, kContact); cost < best) {
             best = cost;
             last = &relay;

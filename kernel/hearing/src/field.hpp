@@ -30,6 +30,13 @@ struct Way {
     double loss;
 };
 
+/// Narrows a search to the ways to one point that cost under `bound`. They all lie in an ellipse, which among many
+/// small obstacles holds very few of them.
+struct Target {
+    Point point;
+    double bound;
+};
+
 /// Its memory is reused by each `spread`.
 class Field {
 public:
@@ -40,7 +47,17 @@ public:
     /// False, and then nothing hears, if more than limits::kCornersInRange corners are in range.
     bool spread(const LevelState& level, Point origin, double radius, Mode mode);
 
+    /// The same in steps, each of which takes from `work`. Later changes to the level do not touch a search under way.
+    bool begin(const LevelState& level, Point origin, double radius, Mode mode, const std::optional<Target>& target,
+               Work& work);
+    /// Goes on until the work is spent. Says whether it has finished.
+    bool advance(Work& work);
+    /// Every way that costs less than this has been found.
+    [[nodiscard]] double settled_cost() const noexcept;
+
     [[nodiscard]] std::optional<Way> way_to(Point point) const noexcept;
+    /// If it leaves `work` below zero, it gave up, and there may be a better way.
+    [[nodiscard]] std::optional<Way> way_to(Point point, Work& work) const noexcept;
     /// By way of one relay, to a free spot; infinite if that is not under `bound`. Doors within `spared` are free.
     [[nodiscard]] double cost_via(const Relay& relay, Point spot, double bound, double spared = 0) const noexcept;
 
@@ -60,8 +77,8 @@ private:
     };
 
     void list_corners(const Shape& shape);
-    void make_offers(const Relay& relay);
-    void offer(const Relay& relay, std::uint32_t index);
+    void list_tries(const Relay& relay, Work& work);
+    void offer(const Relay& relay, std::uint32_t index, Work& work);
     std::uint32_t take_cheapest() noexcept;
     void settle(std::uint32_t index);
 
@@ -69,13 +86,15 @@ private:
     double radius_ = 0;
     Mode mode_ = Mode::path;
     double cost_bound_ = 0;
+    std::optional<Target> target_;
     Obstacles obstacles_;
     std::vector<Relay> relays_;
 
     std::vector<const Entry*> found_;
     std::vector<Candidate> candidates_;
     Waiting waiting_;
-    std::vector<std::uint32_t> offers_;  // the waiting candidates that have been reached
+    std::span<const std::uint32_t> tries_;  // the candidates that the last relay has yet to try
+    std::vector<std::uint32_t> offers_;     // the waiting candidates that have been reached
 };
 
 }  // namespace earful::hearing::detail

@@ -1,6 +1,7 @@
 // Finds the walls and doors near a place, whatever the size of the level.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -42,6 +43,9 @@ struct LevelState {
     Entries walls, doors;
     Index index;
     std::uint64_t revision = 0;  ///< Counts changes.
+    /// See AttachStats. The scenes that count here may be on different threads.
+    mutable std::atomic<std::uint64_t> deferred{0};
+    mutable std::atomic<std::uint64_t> over_limit{0};
 };
 
 }  // namespace earful::hearing::detail

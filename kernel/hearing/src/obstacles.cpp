@@ -5,6 +5,8 @@ namespace {
 
 constexpr int kMostNudges = 8;  // a corner of a room takes two; between two walls that touch they never end
 
+constexpr std::size_t kFewGroups = 12;
+
 // The move that takes a point off the face that it is on; nothing if it is on none.
 std::optional<Point> nudge_off(const Polygon& ring, Point point) noexcept {
     double nearest = kMargin * kMargin;
@@ -43,10 +45,13 @@ void Obstacles::gather(std::span<const Entry* const> entries, const Box& range) 
     walls_.clear();
     stretches_.clear();
     lanes_.clear();
+    group_bounds_.clear();
+    groups_.clear();
     doors_.clear();
     walls_.reserve(entries.size());
     stretches_.reserve(entries.size());
     lanes_.reserve(entries.size() / kLanes + 1);
+    group_bounds_.reserve(entries.size() / kLanes + 1);
     for (const Entry* entry : entries) {
         const Shape& shape = *entry->shape;
         if (!entry->is_door) {
@@ -57,19 +62,25 @@ void Obstacles::gather(std::span<const Entry* const> entries, const Box& range) 
             doors_.push_back({entry->shape, {shape.given[0] - skin, shape.given[1] + skin}, entry->loss});
         }
     }
+    // The index lists neighbours together, so a line of sight passes most groups by.
+    for (std::size_t i = 0; lanes_.size() > kFewGroups && i < lanes_.size(); ++i) put_box(groups_, i, group_bounds_[i]);
 }
 
 void Obstacles::add_stretch(const Stretch& stretch, const Box& range) {
     if (!stretch.bounds.meets(range)) return;
-    const std::size_t lane = stretches_.size() % kLanes;
-    if (lane == 0) lanes_.emplace_back();
-    stretches_.push_back(&stretch);
-
     const Box seen = Box{range.nearest(stretch.bounds.low), range.nearest(stretch.bounds.high)}.grown(
         length(range.high - range.low) * kFloatSlack);
-    const Point half = (seen.high - seen.low) * 0.5;
-    const Point middle = seen.low + half - centre_;
-    Lanes& lanes = lanes_.back();
+    if (stretches_.size() % kLanes == 0) group_bounds_.push_back(seen);
+    group_bounds_.back() = group_bounds_.back().with(seen.low).with(seen.high);
+    put_box(lanes_, stretches_.size(), seen);
+    stretches_.push_back(&stretch);
+}
+
+void Obstacles::put_box(std::vector<Lanes>& boxes, std::size_t index, const Box& box) const {
+    const std::size_t lane = index % kLanes;
+    Lanes& lanes = lane == 0 ? boxes.emplace_back() : boxes.back();
+    const Point half = (box.high - box.low) * 0.5;
+    const Point middle = box.low + half - centre_;
     lanes.x[lane] = static_cast<float>(middle.x);
     lanes.y[lane] = static_cast<float>(middle.y);
     lanes.half_width[lane] = static_cast<float>(half.x);
@@ -112,16 +123,30 @@ bool Obstacles::in_view(const Segment& sight) const noexcept {
     const float span_y = std::abs(half_y);
 
     // A segment misses a box if they lie apart along x, along y or across the segment.
-    const auto near = [&](std::size_t group, std::size_t i) {
-        const Lanes& boxes = lanes_[group];
-        const float dx = boxes.x[i] - x;
-        const float dy = boxes.y[i] - y;
-        const float breadth = boxes.half_width[i] * span_y + boxes.half_height[i] * span_x;
-        return mask(std::abs(dx) <= boxes.half_width[i] + span_x) &
-               mask(std::abs(dy) <= boxes.half_height[i] + span_y) &
-               mask(std::abs(dx * half_y - dy * half_x) <= breadth);
+    const auto near = [&](const Lanes* groups) {
+        return [=](std::size_t group, std::size_t i) {
+            const Lanes& boxes = groups[group];
+            const float dx = boxes.x[i] - x;
+            const float dy = boxes.y[i] - y;
+            const float breadth = boxes.half_width[i] * span_y + boxes.half_height[i] * span_x;
+            return mask(std::abs(dx) <= boxes.half_width[i] + span_x) &
+                   mask(std::abs(dy) <= boxes.half_height[i] + span_y) &
+                   mask(std::abs(dx * half_y - dy * half_x) <= breadth);
+        };
     };
-    return for_each_passing(stretches_.size(), near, [&](std::size_t i) { return !blocks(*stretches_[i], sight); });
+    const auto clear_of = [&](std::size_t first, std::size_t count) {
+        return for_each_passing(count, near(lanes_.data() + first / kLanes),
+                                [&](std::size_t i) { return !blocks(*stretches_[first + i], sight); });
+    };
+    if (groups_.empty()) return clear_of(0, stretches_.size());
+    return for_each_passing(lanes_.size(), near(groups_.data()), [&](std::size_t group) {
+        return clear_of(group * kLanes, std::min(kLanes, stretches_.size() - group * kLanes));
+    });
+}
+
+Work Obstacles::sight_work() const noexcept {
+    const std::size_t boxes = groups_.empty() ? stretches_.size() : lanes_.size() + 20 * kLanes;
+    return static_cast<Work>(60 + boxes + 4 * doors_.size());
 }
 
 double Obstacles::door_loss(const Segment& sight, double spared) const noexcept {

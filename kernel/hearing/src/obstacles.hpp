@@ -11,6 +11,9 @@
 
 namespace earful::hearing::detail {
 
+/// Counted and not timed, so that a scene renders the same on every machine. One is about a nanosecond on a desktop.
+using Work = std::int64_t;
+
 struct ClosedDoor {
     std::shared_ptr<const Shape> shape;
     Segment line;  ///< Longer by a skin at each end, to reach into the walls that it touches.
@@ -29,6 +32,8 @@ public:
     [[nodiscard]] bool in_wall(Point point) const noexcept;
     /// Whether no wall is in the way.
     [[nodiscard]] bool in_view(const Segment& sight) const noexcept;
+    /// What `in_view` and `door_loss` take between them, in the units of Work.
+    [[nodiscard]] Work sight_work() const noexcept;
     /// Summed over the doors crossed, save any within `spared` of the end.
     [[nodiscard]] double door_loss(const Segment& sight, double spared = 0) const noexcept;
 
@@ -43,11 +48,14 @@ private:
     };
 
     void add_stretch(const Stretch& stretch, const Box& range);
+    void put_box(std::vector<Lanes>& boxes, std::size_t index, const Box& box) const;
 
     Point centre_;
     std::vector<std::shared_ptr<const Shape>> walls_;
     std::vector<const Stretch*> stretches_;
     std::vector<Lanes> lanes_;
+    std::vector<Box> group_bounds_;  // of each of `lanes_`
+    std::vector<Lanes> groups_;      // the same, in lanes; empty where there are too few to be worth it
     std::vector<ClosedDoor> doors_;
 };
 

@@ -35,7 +35,8 @@ Polygon trimmed(const Polygon& ring, Point outward, double bound) {
     return kept;
 }
 
-// A thin polygon along the right of a front.
+// A thin polygon along the right of a front. Its ends reach to the left too: a corner that lies on the circle sends no
+// sound on, yet the front may end a skin or two beyond it, and the region would leak out between them.
 Polygon fence(const Front& front) {
     Front line{front[0]};
     for (const Point point : front) {
@@ -52,7 +53,8 @@ Polygon fence(const Front& front) {
         if (i == 0) point = point - onward * (2 * kFence);
         if (i == count - 1) point = point + onward * (2 * kFence);
         ring[i] = point + right_of(onward) * kFence;
-        ring[2 * count - 1 - i] = point;
+        const bool is_end = i == 0 || i == count - 1;
+        ring[2 * count - 1 - i] = is_end ? point - right_of(onward) * kFence : point;
     }
     return ring;
 }

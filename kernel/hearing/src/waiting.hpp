@@ -18,6 +18,7 @@ public:
     void add(const Corner& corner, double cost);
     void set_cost(std::uint32_t corner, double cost) noexcept;
     void remove(std::uint32_t corner) noexcept;
+    [[nodiscard]] std::size_t count() const noexcept { return count_; }
 
     /// Every corner in the wedge that a line from the apex would graze and reach for less than its cost, and a few that
     /// only nearly are. Valid until the next `add` or scan.

@@ -98,6 +98,22 @@ private:
     std::shared_ptr<const detail::Field> field_;
 };
 
+/// How the player hears an attached level.
+struct AttachDef {
+    double radius = 0;  ///< Must be set.
+    /// Sound also comes straight through walls, fully blocked, wherever that is louder than the way round.
+    bool through_walls = false;
+    double bend_loss = 0;  ///< 0 to 1: what each right angle that a way turns through adds to `blocked`.
+};
+
+/// Counts of rays, over all the scenes that a level has been attached to.
+struct AttachStats {
+    /// Those whose way was not yet found when an update's share of work was spent. They are asked about again.
+    std::uint64_t deferred = 0;
+    /// Those that counted as having no way round, because more than limits::kCornersInRange corners were in range.
+    std::uint64_t over_limit = 0;
+};
+
 /// Walls and doors, which may touch and overlap. Threads may share a level while none changes it.
 class Level {
 public:
@@ -133,11 +149,15 @@ public:
 
     /// Makes this level the scene's occlusion provider, with (x, y) on the scene's X and Z, as Screen lays them.
     /// An emitter in plain view is left alone. One that a path-mode ripple of this radius links to the listener is
-    /// heard along that path, blocked by the sum of its doors' losses. Any other is fully blocked and `radius` away.
+    /// heard along that path, blocked by the sum of its doors' losses. Any other is fully blocked and `radius` away,
+    /// and a way fades into that over the last fifth of the radius.
     /// The scene sees later changes, and keeps the walls and doors alive until its provider is replaced.
     void attach(Scene& scene, double radius) const;
+    void attach(Scene& scene, const AttachDef& def) const;
     /// What `attach` installs, for a game whose own provider passes on some of the queries. It answers to `scene`.
     [[nodiscard]] Occlusion::BatchProvider batch_provider(Scene& scene, double radius) const;
+    [[nodiscard]] Occlusion::BatchProvider batch_provider(Scene& scene, const AttachDef& def) const;
+    [[nodiscard]] AttachStats attach_stats() const noexcept;
 
 private:
     std::shared_ptr<detail::LevelState> state_;
