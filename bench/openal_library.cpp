@@ -6,6 +6,7 @@
 
 #ifdef EARFUL_BENCH_NEWEST_OPENAL
 #include <dlfcn.h>
+#include <pthread.h>
 #endif
 
 namespace earful::bench {
@@ -24,6 +25,9 @@ OpenAlLibrary linked_library() {
 OpenAlLibrary newest_library() {
     void* const handle = dlmopen(LM_ID_NEWLM, EARFUL_BENCH_NEWEST_OPENAL, RTLD_NOW);
     require(handle != nullptr, handle != nullptr ? "" : dlerror());
+    // Its C library numbers thread-specific keys from 0 again, in the same table as ours, so it is made to skip some.
+    const auto create_key = reinterpret_cast<decltype(&pthread_key_create)>(dlsym(handle, "pthread_key_create"));
+    for (pthread_key_t key = 0; key < 64;) require(create_key != nullptr && create_key(&key, nullptr) == 0, "no keys");
     const auto look_up = reinterpret_cast<decltype(&alcGetProcAddress)>(dlsym(handle, "alcGetProcAddress"));
     require(look_up != nullptr, EARFUL_BENCH_NEWEST_OPENAL " is not OpenAL");
     OpenAlLibrary library{.name = "openal_newest", .title = "newest OpenAL Soft"};

@@ -109,7 +109,8 @@ struct Samples {
 };
 
 /// From (frames,) or (frames, channels). 8, 16 and 32-bit PCM is scaled to -1..1. Raises ValueError or TypeError.
-Samples to_samples(py::handle samples, std::uint64_t max_bytes = UINT64_MAX);
+Samples to_samples(py::handle samples, std::uint64_t max_bytes = UINT64_MAX,
+                   ClipStorage storage = ClipStorage::float32);
 
 /// Raises ValueError, naming the argument, if it does not fit.
 std::uint32_t to_uint32(std::int64_t value, const char* name);

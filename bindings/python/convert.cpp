@@ -35,7 +35,7 @@ void require_rows(const py::array& array, py::ssize_t columns, const char* name)
     throw py::value_error(py::str("{} must have shape (n, {}), not {}").format(name, columns, shape_text(array)));
 }
 
-Samples to_samples(py::handle samples, std::uint64_t max_bytes) {
+Samples to_samples(py::handle samples, std::uint64_t max_bytes, ClipStorage storage) {
     const py::array numbers = to_numbers(samples, "samples");
     const py::ssize_t channels = numbers.ndim() == 2 ? numbers.shape(1) : 1;
     if (numbers.ndim() < 1 || numbers.ndim() > 2 || channels < 1 || std::cmp_greater(channels, limits::kChannels)) {
@@ -43,7 +43,7 @@ Samples to_samples(py::handle samples, std::uint64_t max_bytes) {
         throw py::value_error("samples must have shape (frames,) or (frames, channels) with 1 to 8 channels, not " +
                               shape_text(numbers) + (sideways ? ": transpose it, with samples.T" : ""));
     }
-    if (std::cmp_greater(numbers.size(), max_bytes / sizeof(float))) {
+    if (std::cmp_greater(numbers.size(), max_bytes / sample_bytes(storage))) {
         throw py::value_error(py::str("samples of shape {} take more than max_bytes ({}): raise it, or use a stream")
                                   .format(shape_text(numbers), max_bytes));
     }

@@ -67,9 +67,10 @@ struct File {
     std::span<const std::byte> contents;
 };
 
-Clip load_clip(const py::object& source, std::int64_t max_bytes) {
+Clip load_clip(const py::object& source, std::int64_t max_bytes, const std::string& storage) {
     const File file(source);
-    LoadOptions options{.max_bytes = to_uint64(max_bytes, "max_bytes")};
+    LoadOptions options{.max_bytes = to_uint64(max_bytes, "max_bytes"),
+                        .storage = to_enum<ClipStorage>(kStorageNames, storage, "storage")};
     Clip clip;
     run_and_warn([&](const WarningHandler& on_warning) {
         options.on_warning = on_warning;
@@ -147,11 +148,12 @@ void bind_files(py::module_& module) {
     if (warning == nullptr) throw py::error_already_set();
     module.attr("SoundFileWarning") = py::reinterpret_steal<py::object>(warning);
 
-    module.def("load", &load_clip, "file"_a, py::kw_only(), "max_bytes"_a = limits::kClipBytes, R"(
+    module.def("load", &load_clip, "file"_a, py::kw_only(), "max_bytes"_a = limits::kClipBytes, "storage"_a = "float32",
+               R"(
 Decodes a whole sound file, given as a path, its bytes or an object with `read` and `seek`, into a Clip.
 
-Reads WAV, RF64, W64, AIFF, CAF, AU, FLAC, Ogg Vorbis, Opus and MP3. `max_bytes` bounds the decoded size,
-at 4 bytes a sample. Raises SoundFileError. A flaw that still lets it load gives a SoundFileWarning.
+Reads WAV, RF64, W64, AIFF, CAF, AU, FLAC, Ogg Vorbis, Opus and MP3. `max_bytes` bounds the decoded size.
+`storage` is "float32" or "int16", as for Clip. Raises SoundFileError. A flaw that still lets it load gives a SoundFileWarning.
 
 >>> torch = scene.add_sound(earful.load("torch.ogg"), loop=True)
 )");

@@ -8,10 +8,12 @@ namespace earful::python {
 
 namespace {
 
-Clip make_clip(const py::object& samples, std::int64_t sample_rate, const Region& loop_region, std::int64_t max_bytes) {
+Clip make_clip(const py::object& samples, std::int64_t sample_rate, const Region& loop_region, std::int64_t max_bytes,
+               const std::string& storage) {
     ClipDef def{.sample_rate = to_uint32(sample_rate, "sample_rate"), .max_bytes = to_uint64(max_bytes, "max_bytes")};
     def.loop_region = to_loop_region(loop_region);
-    const Samples converted = to_samples(samples, def.max_bytes);
+    def.storage = to_enum<ClipStorage>(kStorageNames, storage, "storage");
+    const Samples converted = to_samples(samples, def.max_bytes, def.storage);
     def.channels = converted.channels;
     return Clip(converted.interleaved(), def);
 }
@@ -20,10 +22,14 @@ py::array clip_samples(const py::object& self) {
     if (!py::isinstance<Clip>(self)) throw py::type_error("samples belong to a Clip");
     const Clip& clip = self.cast<const Clip&>();
     constexpr py::ssize_t kSampleBytes = sizeof(float);
-    const float* first = clip.channel(0).data();
-    const py::ssize_t channel_step = clip.channels() > 1 ? clip.channel(1).data() - first : clip.frames();
-    py::array_t<float> view({py::ssize_t{clip.frames()}, py::ssize_t{clip.channels()}},
-                            {kSampleBytes, channel_step * kSampleBytes}, first, self);
+    const std::array<py::ssize_t, 2> shape{clip.frames(), clip.channels()};
+    const std::array<py::ssize_t, 2> strides{kSampleBytes, shape[0] * kSampleBytes};
+    const bool floats = clip.storage() == ClipStorage::float32;
+    py::array_t<float> view =
+        floats ? py::array_t<float>(shape, strides, clip.channel(0).data(), self) : py::array_t<float>(shape, strides);
+    for (std::uint32_t channel = 0; !floats && channel < clip.channels(); ++channel) {
+        clip.read(channel, 0, {view.mutable_data(0, channel), clip.frames()});
+    }
     view.attr("setflags")("write"_a = false);
     return view;
 }
@@ -36,27 +42,36 @@ void bind_clip(py::module_& module) {
 
 `samples` is (frames,) or (frames, channels), and is copied. Floats run from -1 to 1; 8, 16 and 32-bit integer arrays
 are PCM, and are scaled to that. `sample_rate` is in hertz. A looping sound repeats `loop_region`, (start, end) in
-frames with the end left out, or else the whole clip.
+frames with the end left out, or else the whole clip. `storage="int16"` halves the memory: it keeps 16-bit PCM exactly,
+and scales anything else so that its peak just fits. `max_bytes` bounds the size as stored.
 
 >>> earful.Clip(np.zeros((24000, 2)), 48000)
 <Clip: 0.5 s, 2 channels at 48000 Hz>)");
     type.def(py::init(&make_clip), "samples"_a, "sample_rate"_a, py::kw_only(), "loop_region"_a = py::none(),
-             "max_bytes"_a = limits::kClipBytes);
-    type.def_property_readonly("samples", &clip_samples, "A read-only float32 view, always (frames, channels).");
+             "max_bytes"_a = limits::kClipBytes, "storage"_a = "float32");
+    type.def_property_readonly(
+        "samples", &clip_samples,
+        "Read-only float32, always (frames, channels): a view, or for int16 storage a new copy.");
+    type.def_property_readonly(
+        "storage", [](const Clip& clip) { return from_enum(kStorageNames, clip.storage()); },
+        R"("float32" or "int16".)");
+    type.def_property_readonly("nbytes", &Clip::nbytes, "The memory that its samples take.");
     type.def_property_readonly("sample_rate", &Clip::sample_rate, "In hertz.");
     type.def_property_readonly("frames", &Clip::frames, "The length: samples in each channel.");
     type.def_property_readonly("channels", &Clip::channels, "1 to 8, in WAV order.");
     type.def_property_readonly("loop_region", &clip_region, "(start, end) in frames, with the end left out; or None.");
     type.def("__repr__", [](const Clip& clip) {
         const py::object region = clip_region(clip);
-        return py::str("<Clip: {:.4g} s, {} channel{} at {} Hz{}>")
+        return py::str("<Clip: {:.4g} s, {} channel{} at {} Hz{}{}>")
             .format(static_cast<double>(clip.frames()) / clip.sample_rate(), clip.channels(),
                     clip.channels() == 1 ? "" : "s", clip.sample_rate(),
-                    region.is_none() ? py::str() : py::str(", loop_region {}").format(region));
+                    region.is_none() ? py::str() : py::str(", loop_region {}").format(region),
+                    clip.storage() == ClipStorage::int16 ? ", int16" : "");
     });
     type.def("__reduce__", [](const py::object& self) {
         const py::dict keywords("samples"_a = clip_samples(self), "sample_rate"_a = self.attr("sample_rate"),
-                                "loop_region"_a = self.attr("loop_region"), "max_bytes"_a = INT64_MAX);
+                                "loop_region"_a = self.attr("loop_region"), "max_bytes"_a = INT64_MAX,
+                                "storage"_a = self.attr("storage"));
         return py::make_tuple(helper("rebuild"), py::make_tuple(py::type::of<Clip>(), "", keywords));
     });
 }

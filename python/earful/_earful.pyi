@@ -28,6 +28,7 @@ _Floats: TypeAlias = NDArray[np.float32]
 _Point: TypeAlias = Sequence[float] | NDArray[Any]
 _Isa: TypeAlias = Literal["scalar", "sse2", "avx2", "neon"]
 _Layout: TypeAlias = Literal["mono", "stereo", "quad", "5.1", "7.1"]
+_Storage: TypeAlias = Literal["float32", "int16"]
 _Resampler: TypeAlias = Literal["linear", "cubic", "sinc"]
 _BandKind: TypeAlias = Literal["peak", "low_shelf", "high_shelf", "low_pass", "high_pass"]
 _Progress: TypeAlias = bool | Callable[[float], object]
@@ -106,7 +107,12 @@ class Clip(_Native):
         *,
         loop_region: tuple[int, int] | None = None,
         max_bytes: int = 2147483648,
+        storage: _Storage = "float32",
     ) -> None: ...
+    @property
+    def storage(self) -> _Storage: ...
+    @property
+    def nbytes(self) -> int: ...
     @property
     def samples(self) -> _Floats: ...
     @property
@@ -491,7 +497,7 @@ class _Reader(Protocol):
 
 _File: TypeAlias = str | PathLike[str] | bytes | bytearray | memoryview | _Reader
 
-def load(file: _File, *, max_bytes: int = 2147483648) -> Clip: ...
+def load(file: _File, *, max_bytes: int = 2147483648, storage: _Storage = "float32") -> Clip: ...
 def load_hrtf(file: _File) -> Hrtf: ...
 def save(
     path: str | PathLike[str],

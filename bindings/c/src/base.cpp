@@ -84,16 +84,36 @@ void earful_memory_destroy(earful_memory* memory) { delete memory; }
 
 void earful_clip_def_init(earful_clip_def* def, size_t size) {
     const ClipDef d;
-    write_struct(def, size, {0, d.sample_rate, d.channels, nullptr, d.max_bytes, nullptr});
+    write_struct(def, size, {0, d.sample_rate, d.channels, nullptr, d.max_bytes, nullptr, EARFUL_STORAGE_FLOAT32});
 }
+
+static_assert(EARFUL_STORAGE_INT16 == static_cast<int>(ClipStorage::int16));
+
+namespace {
+
+ClipDef clip_def_of(const earful_clip_def* def) {
+    const auto d = read(def, earful_clip_def_init);
+    return {d.sample_rate, d.channels, optional_of(d.loop_region),
+            d.max_bytes,   d.memory,   enum_of(d.storage, ClipStorage::int16, "storage")};
+}
+
+}  // namespace
 
 earful_status earful_clip_create(const float* interleaved, size_t frames, const earful_clip_def* def,
                                  earful_clip** clip) {
     return guarded([&] {
         auto& made = result(clip, "clip");
-        const auto d = read(def, earful_clip_def_init);
-        made = new earful_clip{Clip(samples_of(interleaved, frames, d.channels),
-                                    {d.sample_rate, d.channels, optional_of(d.loop_region), d.max_bytes, d.memory})};
+        const ClipDef whole = clip_def_of(def);
+        made = new earful_clip{Clip(samples_of(interleaved, frames, whole.channels), whole)};
+    });
+}
+
+earful_status earful_clip_create_pcm16(const int16_t* interleaved, size_t frames, const earful_clip_def* def,
+                                       earful_clip** clip) {
+    return guarded([&] {
+        auto& made = result(clip, "clip");
+        const ClipDef whole = clip_def_of(def);
+        made = new earful_clip{Clip::from_pcm16(samples_of(interleaved, frames, whole.channels), whole)};
     });
 }
 
@@ -117,6 +137,21 @@ bool earful_clip_loop_region(const earful_clip* clip, earful_loop_region* region
 
 const float* earful_clip_channel(const earful_clip* clip, uint32_t index) {
     return index < earful_clip_channels(clip) ? clip->clip.channel(index).data() : nullptr;
+}
+
+const int16_t* earful_clip_channel_int16(const earful_clip* clip, uint32_t index) {
+    return clip != nullptr ? clip->clip.channel_int16(index).data() : nullptr;
+}
+
+int32_t earful_clip_storage(const earful_clip* clip) {
+    return static_cast<int32_t>(clip != nullptr ? clip->clip.storage() : ClipStorage::float32);
+}
+
+uint64_t earful_clip_nbytes(const earful_clip* clip) { return clip != nullptr ? clip->clip.nbytes() : 0; }
+float earful_clip_scale(const earful_clip* clip) { return clip != nullptr ? clip->clip.scale() : 0; }
+
+size_t earful_clip_read(const earful_clip* clip, uint32_t channel, uint64_t first, float* out, size_t frames) {
+    return clip != nullptr && out != nullptr ? clip->clip.read(channel, first, {out, frames}) : 0;
 }
 
 void earful_stream_def_init(earful_stream_def* def, size_t size) {

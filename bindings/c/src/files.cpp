@@ -10,7 +10,7 @@ using namespace earful::c;
 void earful_reader_init(earful_reader* reader, size_t size) { write_struct(reader, size, {}); }
 
 void earful_load_options_init(earful_load_options* options, size_t size) {
-    write_struct(options, size, {0, limits::kClipBytes, nullptr, nullptr, nullptr});
+    write_struct(options, size, {0, limits::kClipBytes, nullptr, nullptr, nullptr, EARFUL_STORAGE_FLOAT32});
 }
 
 void earful_save_options_init(earful_save_options* options, size_t size) {
@@ -86,8 +86,9 @@ earful_status load_from(const Source& source, const earful_load_options* options
         auto file = source();  // first, so that a reader is closed whatever fails
         auto& made = result(clip, "clip");
         const auto o = read(options, earful_load_options_init);
-        made = new earful_clip{
-            load(std::move(file), {o.max_bytes, handler_of(o.on_warning, o.user), resource_of(o.memory)})};
+        made =
+            new earful_clip{load(std::move(file), {o.max_bytes, handler_of(o.on_warning, o.user), resource_of(o.memory),
+                                                   enum_of(o.storage, ClipStorage::int16, "storage")})};
     };
     return guarded(body, EARFUL_FILE_ERROR);
 }

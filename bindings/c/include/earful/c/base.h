@@ -72,6 +72,9 @@ typedef struct earful_loop_region {
     uint64_t start, end;  ///< The end is exclusive.
 } earful_loop_region;
 
+/// 16 bits take half the memory. They keep 16-bit PCM exactly; anything else is scaled so that its peak just fits.
+enum { EARFUL_STORAGE_FLOAT32, EARFUL_STORAGE_INT16 };
+
 typedef struct earful_clip_def {
     size_t size;
     uint32_t sample_rate;
@@ -79,11 +82,15 @@ typedef struct earful_clip_def {
     const earful_loop_region* loop_region;
     uint64_t max_bytes;
     earful_memory* memory;
+    int32_t storage;  ///< EARFUL_STORAGE_*
 } earful_clip_def;
 void earful_clip_def_init(earful_clip_def* def, size_t size);
 
 earful_status earful_clip_create(const float* interleaved, size_t frames, const earful_clip_def* def,
                                  earful_clip** clip);
+/// The same from 16-bit PCM, in which -32768 is -1. The definition's `storage` still says how it is kept.
+earful_status earful_clip_create_pcm16(const int16_t* interleaved, size_t frames, const earful_clip_def* def,
+                                       earful_clip** clip);
 /// Another handle to the same samples.
 earful_status earful_clip_copy(const earful_clip* clip, earful_clip** copy);
 /// Sounds that were made of it keep the samples.
@@ -93,8 +100,16 @@ uint32_t earful_clip_channels(const earful_clip* clip);
 uint32_t earful_clip_frames(const earful_clip* clip);
 /// False if it has none.
 bool earful_clip_loop_region(const earful_clip* clip, earful_loop_region* region);
-/// One channel's samples, or null if there is no such channel.
+int32_t earful_clip_storage(const earful_clip* clip);
+/// What the samples take.
+uint64_t earful_clip_nbytes(const earful_clip* clip);
+/// One channel's samples, or null if there is no such channel or the storage is not float32.
 const float* earful_clip_channel(const earful_clip* clip, uint32_t index);
+/// The same for int16 storage. A sample's value is this times the clip's scale.
+const int16_t* earful_clip_channel_int16(const earful_clip* clip, uint32_t index);
+float earful_clip_scale(const earful_clip* clip);
+/// Copies up to `frames` of a channel from frame `first` on, from either storage, and returns how many it copied.
+size_t earful_clip_read(const earful_clip* clip, uint32_t channel, uint64_t first, float* out, size_t frames);
 
 typedef struct earful_stream_def {
     size_t size;

@@ -36,6 +36,7 @@ typedef struct earful_load_options {
     earful_warning_fn on_warning;
     void* user;
     earful_memory* memory;
+    int32_t storage;  ///< EARFUL_STORAGE_*
 } earful_load_options;
 void earful_load_options_init(earful_load_options* options, size_t size);
 
