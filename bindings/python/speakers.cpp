@@ -12,11 +12,16 @@ namespace {
 
 using PyChoice = std::optional<std::variant<int, std::string, Device>>;
 
+std::optional<Device> to_listed(const PyChoice& choice) {
+    const Device* const device = choice ? std::get_if<Device>(&*choice) : nullptr;
+    return device != nullptr ? std::optional(*device) : std::nullopt;
+}
+
 DeviceChoice to_choice(const PyChoice& choice) {
     if (!choice) return {};
     if (const int* index = std::get_if<int>(&*choice)) return *index;
     if (const auto* name = std::get_if<std::string>(&*choice)) return *name;
-    return std::get<Device>(*choice);
+    return {};
 }
 
 // Drivers do not promise UTF-8.
@@ -38,7 +43,10 @@ void close_all_speakers() {
 class PySpeakers : public EngineRef {
 public:
     PySpeakers(PyEngine& engine, const PyChoice& device, double latency, bool allow_silent) : EngineRef(engine) {
-        const SpeakersDef def{.device = to_choice(device), .latency = latency, .allow_silent = allow_silent};
+        const SpeakersDef def{.device = to_choice(device),
+                              .latency = latency,
+                              .allow_silent = allow_silent,
+                              .listed_device = to_listed(device)};
         {
             const WithoutGil unlocked;
             speakers_ = std::make_shared<Speakers>(engine.engine, def);
@@ -56,7 +64,9 @@ public:
 
     void reopen(const PyChoice& device) const {
         const WithoutGil unlocked;
-        if (device) {
+        if (const std::optional<Device> listed = to_listed(device)) {
+            speakers_->reopen_listed(*listed);
+        } else if (device) {
             speakers_->reopen(to_choice(device));
         } else {
             speakers_->reopen();

@@ -25,21 +25,21 @@ struct Device {
     std::uint32_t channels = 0;     ///< The most that it takes.
     std::uint32_t sample_rate = 0;  ///< The one that it prefers.
     bool is_default = false;
-    friend bool operator==(const Device&, const Device&) = default;
 };
 
 /// The outputs; empty if there are none. The list is fresh unless speakers are playing, when it is the one that they
 /// saw. Throws DeviceError if the sound system does not answer within 5 seconds.
 [[nodiscard]] std::vector<Device> devices();
 
-/// The default device, an index, a name, or one from `devices`, which is found again by its name and host API. Any
-/// part of a name will do, in either case, if only one device has it.
-using DeviceChoice = std::variant<std::monostate, int, std::string, Device>;
+/// The default device, an index, or a name. Any part of a name will do, in either case, if only one device has it.
+using DeviceChoice = std::variant<std::monostate, int, std::string>;
 
 struct SpeakersDef {
     DeviceChoice device{};
     double latency = 0.05;      ///< Seconds of buffering to ask for, 0.001 to 0.25. Too little underruns.
     bool allow_silent = false;  ///< If the device cannot be opened, run silently instead of throwing.
+    /// In place of `device`: one from `devices`, which is found again by its name and host API.
+    std::optional<Device> listed_device{};
 };
 
 enum class SpeakersState : std::uint8_t {
@@ -69,6 +69,8 @@ public:
     /// silently. Throws std::logic_error once closed.
     void reopen();
     void reopen(const DeviceChoice& device);
+    /// Likewise, on one from `devices`.
+    void reopen_listed(const Device& device);
     /// Fades out and lets go of the device and the mixer, within a second of any `reopen` ending. After it, nothing
     /// touches the engine.
     void close() noexcept;

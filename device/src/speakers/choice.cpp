@@ -91,7 +91,11 @@ std::string working_layouts(const Device& device, Request request) {
 
 }  // namespace
 
-Device choose(const std::vector<Device>& outputs, const DeviceChoice& choice) {
+Wanted wanted_from(const DeviceChoice& choice) {
+    return std::visit([](const auto& each) { return Wanted(each); }, choice);
+}
+
+Device choose(const std::vector<Device>& outputs, const Wanted& choice) {
     if (outputs.empty()) throw DeviceError("there is no audio output device; set allow_silent to run without one");
     if (const auto* name = std::get_if<std::string>(&choice)) return choose_by_name(outputs, *name);
 

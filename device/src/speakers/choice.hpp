@@ -11,15 +11,19 @@
 
 namespace earful::detail {
 
+/// A DeviceChoice, or a device from some earlier list.
+using Wanted = std::variant<std::monostate, int, std::string, Device>;
+[[nodiscard]] Wanted wanted_from(const DeviceChoice& choice);
+
 struct Request {
-    DeviceChoice device{};
+    Wanted device{};
     std::uint32_t sample_rate = 0;
     std::uint32_t channels = 0;
     double latency = 0;
 };
 
 /// Throws DeviceError.
-[[nodiscard]] Device choose(const std::vector<Device>& outputs, const DeviceChoice& choice);
+[[nodiscard]] Device choose(const std::vector<Device>& outputs, const Wanted& choice);
 
 /// Whether an ALSA device takes 5.1 and 7.1 with the back pair before the centre and the LFE, and not in WAV order.
 [[nodiscard]] bool takes_alsa_order(const Device& device);

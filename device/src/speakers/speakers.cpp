@@ -19,6 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 using detail::Clock;
 using detail::Output;
+using detail::Wanted;
 using Seconds = std::chrono::duration<double>;
 
 constexpr double kLeastLatency = 0.001;
@@ -35,13 +36,14 @@ constexpr Seconds kLongestStep = 150ms;
 class Speakers::Session {
 public:
     Session(Engine& engine, const SpeakersDef& def)
-        : request_{def.device, engine.sample_rate(), engine.channels(), def.latency} {
+        : request_{def.listed_device ? Wanted(*def.listed_device) : detail::wanted_from(def.device),
+                   engine.sample_rate(), engine.channels(), def.latency} {
         if (!(def.latency >= kLeastLatency && def.latency <= kMostLatency)) {
             throw std::invalid_argument("latency must be 0.001 to 0.25 seconds");
         }
         feed_.emplace(engine);
         try {
-            open(def.device, Clock::now() + detail::kOpenTimeout);
+            open(request_.device, Clock::now() + detail::kOpenTimeout);
         } catch (const DeviceError&) {
             if (!def.allow_silent) throw;
         }
@@ -73,11 +75,11 @@ public:
         if (feed_) feed_->set_paused(paused);
     }
 
-    void reopen(const std::optional<DeviceChoice>& choice) {
+    void reopen(const std::optional<Wanted>& choice) {
         const std::scoped_lock lock(control_mutex_);
         if (!feed_) throw std::logic_error("the speakers are closed; make new ones");
         const bool was_playing = read(&Status::state) == SpeakersState::playing;
-        const DeviceChoice wanted = choice ? pinned(*choice) : request_.device;
+        const Wanted wanted = choice ? pinned(*choice) : request_.device;
         // PortAudio looks for new devices only when no stream is open.
         let_go();
         const auto deadline = Clock::now() + detail::kOpenTimeout;
@@ -123,19 +125,19 @@ private:
     }
 
     // The game's index is from the list as it is now, which is about to change.
-    [[nodiscard]] DeviceChoice pinned(const DeviceChoice& choice) const {
+    [[nodiscard]] Wanted pinned(const Wanted& choice) const {
         const int* const index = std::get_if<int>(&choice);
         return index != nullptr && output_ ? detail::choose(output_->outputs(), *index) : choice;
     }
 
     // Meanwhile the watcher keeps the clock running.
-    void open(const DeviceChoice& device, Clock::time_point deadline) try {
+    void open(const Wanted& device, Clock::time_point deadline) try {
         detail::Request request = request_;
         request.device = device;
         auto output = std::make_unique<Output>(request, deadline);
         const std::scoped_lock lock(render_mutex_);
         // The default is whichever device is the default by then. Any other choice stays with this one.
-        request_.device = std::holds_alternative<std::monostate>(device) ? DeviceChoice() : output->device();
+        request_.device = std::holds_alternative<std::monostate>(device) ? Wanted() : output->device();
         output_ = std::move(output);
         callbacks_ = 0;
         hand_to_device();
@@ -229,7 +231,8 @@ Speakers::~Speakers() {
 void Speakers::pause() noexcept { session_->set_paused(true); }
 void Speakers::resume() noexcept { session_->set_paused(false); }
 void Speakers::reopen() { session_->reopen(std::nullopt); }
-void Speakers::reopen(const DeviceChoice& device) { session_->reopen(device); }
+void Speakers::reopen(const DeviceChoice& device) { session_->reopen(detail::wanted_from(device)); }
+void Speakers::reopen_listed(const Device& device) { session_->reopen(device); }
 void Speakers::close() noexcept { session_->close(); }
 
 SpeakersState Speakers::state() const noexcept { return session_->state(); }
