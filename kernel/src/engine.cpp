@@ -25,6 +25,7 @@ EngineConfig checked(EngineConfig config) {
     require_within("limiter_ceiling", config.limiter_ceiling, 0.001, 1);
     require_within("max_streams", config.max_streams, 0, limits::kStreams);
     require_within("max_blends", config.max_blends, 0, limits::kBlends);
+    require_within("max_overrides", config.max_overrides, 0, limits::kEmitters);
     if (config.start_frame >> 60 != 0) reject("start_frame", "must be below 2^60", double(config.start_frame));
     config.isa = kernels_for(config.isa).isa;
     config.memory = or_default(config.memory);

@@ -42,6 +42,11 @@ private:
 /// Negative above limits::kOpenCutoffHz.
 float octaves_below_open(float cutoff_hz) noexcept;
 
+/// The same, but 0 where the filter is open.
+inline float muffling_of(float cutoff_hz) noexcept {
+    return cutoff_hz < limits::kOpenCutoffHz ? octaves_below_open(cutoff_hz) : 0;
+}
+
 /// A custom curve goes into `table`, which must outlive the result.
 RolloffParams rolloff_params(const Rolloff& rolloff, CurveTable& table);
 

@@ -21,12 +21,18 @@ inline constexpr std::int64_t kMaxReach = 456;
 /// At least as far as any resampler reads at this step.
 constexpr Cursor ring_out(Cursor step) noexcept { return 8 * (step + kOneFrame); }
 
-/// A frame of the audio clock or, with kPending, "when the plan of this number, or a later one, is first adopted".
+/// A frame of the audio clock or, with kPending, "so long after this plan, or a later one, is first adopted".
 /// A pending moment compares later than every frame, which is what it is until a report says otherwise.
 using Moment = std::uint64_t;
 inline constexpr Moment kPending = Moment{1} << 63;
 inline constexpr Moment kNever = kPending - 1;
 inline constexpr Moment kLastFrame = Moment{1} << 62;  // leaves room to add any length
+
+/// The plan's number keeps only its low half, which is enough to compare it with recent ones. `delay` is below 2^31.
+constexpr Moment after_adoption(std::uint64_t plan, std::uint32_t delay) noexcept {
+    return kPending | Moment{delay} << 32 | std::uint32_t(plan);
+}
+constexpr std::uint32_t delay_of(Moment pending) noexcept { return std::uint32_t((pending - kPending) >> 32); }
 
 /// A level that runs from `from` to `to`. With no length it changes at once, on `start`.
 struct Fade {
@@ -62,7 +68,8 @@ public:
     [[nodiscard]] Moment resolve(Moment moment) const noexcept {
         if (moment < kPending) return moment;
         for (const Adoption& adoption : recent_) {
-            if (adoption.plan >= moment - kPending) return adoption.frame;
+            const bool adopted = adoption.plan != 0 && std::int32_t(adoption.plan - moment) >= 0;
+            if (adopted) return adoption.frame + delay_of(moment);
         }
         return moment;
     }

@@ -2,7 +2,9 @@ target_sources(earful_kernel PRIVATE
   api/buses.cpp
   api/explainer.cpp
   api/groups.cpp
+  api/listing.cpp
   api/occlusion.cpp
+  api/overrides.cpp
   api/placement.cpp
   api/playback.cpp
   api/questions.cpp
@@ -10,8 +12,11 @@ target_sources(earful_kernel PRIVATE
   api/update.cpp
   emitters/emitter_pool.cpp
   emitters/endings.cpp
+  emitters/expiry.cpp
+  emitters/fades.cpp
   emitters/launcher.cpp
   emitters/life_cycle.cpp
+  emitters/overrides.cpp
   emitters/timelines.cpp
   groups/blend_compiler.cpp
   groups/group_table.cpp
@@ -19,16 +24,20 @@ target_sources(earful_kernel PRIVATE
   groups/swarm_occlusion.cpp
   groups/swarms.cpp
   occlusion/answers.cpp
+  occlusion/newcomers.cpp
   occlusion/queries.cpp
   planning/backend_driver.cpp
   planning/panner.cpp
   planning/planner.cpp
   planning/silent_backend.cpp
+  routing/bus_control.cpp
   routing/buses.cpp
   routing/ducking.cpp
-  routing/routing.cpp
   sounds/compiled_sound.cpp
+  sounds/cooldowns.cpp
+  sounds/sound_editor.cpp
   sounds/sound_table.cpp
+  sounds/stored_definition.cpp
   space/listeners.cpp
   space/perception.cpp
   streams/streams.cpp

@@ -40,7 +40,7 @@ public:
     /// The number of the next plan to be published, from 1.
     [[nodiscard]] std::uint64_t plan() const noexcept { return plan_; }
     /// When what is decided now takes effect.
-    [[nodiscard]] Moment next_adoption() const noexcept { return kPending | plan_; }
+    [[nodiscard]] Moment next_adoption(std::uint32_t delay = 0) const noexcept { return after_adoption(plan_, delay); }
     /// A Moment or a Fade, with its frame filled in if the mixer has reported it.
     template <class Timed>
     [[nodiscard]] Timed resolve(const Timed& timed) const noexcept {

@@ -19,6 +19,10 @@ inline bool valid(const std::optional<SoundPath>& path) noexcept {
     return !path || (valid(path->apparent_position) && within(path->length, 0, limits::kCoordinate));
 }
 
+inline bool valid_high_pass(float hz) noexcept {
+    return hz == 0 || within(hz, limits::kMinCutoffHz, limits::kOpenCutoffHz);
+}
+
 struct SceneContext {
     const EngineConfig& config;
     const Format& format;

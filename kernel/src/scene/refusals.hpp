@@ -13,6 +13,7 @@ public:
     /// Counts it, and returns false. The message must live for ever.
     bool refuse(Refusal::Kind kind, const char* message) noexcept {
         ++count_;
+        ++by_kind_[std::size_t(kind)];
         last_ = {kind, message};
         return false;
     }
@@ -27,12 +28,14 @@ public:
     }
 
     [[nodiscard]] std::uint64_t count() const noexcept { return count_; }
+    [[nodiscard]] const decltype(Stats::refused_by_kind)& by_kind() const noexcept { return by_kind_; }
     [[nodiscard]] Refusal last() const noexcept { return last_; }
 
 private:
     static constexpr const char* kReentry = "the scene cannot be changed from inside its own update";
 
     std::uint64_t count_ = 0;
+    decltype(Stats::refused_by_kind) by_kind_{};
     Refusal last_;
     bool updating_ = false;
 };

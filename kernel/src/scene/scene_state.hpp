@@ -10,6 +10,7 @@
 #include "scene/occlusion/queries.hpp"
 #include "scene/planning/backend_driver.hpp"
 #include "scene/routing/ducking.hpp"
+#include "scene/sounds/sound_editor.hpp"
 
 namespace earful::detail {
 
@@ -35,34 +36,40 @@ struct SceneState {
     EmitterPool pool{config.memory, config.max_emitters};
     GroupTable groups{config, pool};
     VoiceTable voices{config, pool};
+    Overrides overrides{config, pool, groups};
+    Routing routing{pool, sounds, overrides, buses};
+    Cooldowns cooldowns{config.memory, clock, sounds};
 
     // What changes an emitter.
     Edits edits{refusals, clock, pool, groups};
     Variations variations{config.seed, pool, sounds, groups};
-    Timelines timelines{context, clock, pool, sounds, groups, voices};
+    Timelines timelines{context, clock, pool, sounds, groups, overrides, routing, voices};
+    Expiry expiry{config, clock, pool, sounds, groups, timelines};
     Placement placement{pool, edits, timelines};
-    Routing routing{pool, sounds, groups, buses, timelines};
+    BusControl bus_control{pool, sounds, groups, overrides, buses, routing, timelines};
     Streams streams{context, clock, pool, sounds, timelines};
-    Perception perception{context.kernels, pool, sounds, listeners};
-    Swarms swarms{context, pool, sounds, groups, listeners, placement};
-    Layers layers{config.memory, pool, sounds, groups, variations, perception, swarms, timelines};
+    Perception perception{context.kernels, pool, sounds, overrides, listeners};
+    Swarms swarms{context, pool, sounds, groups, overrides, listeners, placement};
+    Layers layers{config.memory, pool, sounds, groups, overrides, variations, perception, swarms, timelines};
     OcclusionAnswers occlusion{context.kernels, pool, sounds, groups, listeners, timelines, perception, swarms, layers};
-    Launcher launcher{context,    clock,     refusals, pool,    sounds, groups,
-                      variations, timelines, routing,  streams, layers, occlusion};
-    Endings endings{config, pool, sounds, groups, voices, timelines, swarms};
+    Launcher launcher{context,   clock, refusals,    pool,      sounds, groups,  overrides, variations,
+                      timelines, buses, bus_control, cooldowns, expiry, streams, layers,    occlusion};
+    Endings endings{config, pool, sounds, groups, overrides, voices, timelines, swarms};
 
     // What decides what is heard.
     VoiceLimiter limiter{context, clock, pool, sounds, groups, routing, voices, timelines};
     OcclusionQueries queries{config,    clock,      refusals, pool,   sounds,  groups,
                              listeners, perception, swarms,   layers, limiter, occlusion};
-    Ducking ducking{config.memory, buses, routing, voices, timelines};
-    Filtering filtering{context.format, pool, sounds, routing, layers};
-    Panner panner{context, pool, sounds, listeners, voices, swarms};
+    Ducking ducking{config.memory, pool, buses, routing, voices, timelines};
+    Filtering filtering{context.format, pool, sounds, overrides, routing, layers};
+    Panner panner{context, pool, sounds, overrides, listeners, voices, swarms};
     Planner planner{context,   clock,   pool,       sounds,    groups,  listeners, voices,
                     timelines, routing, perception, filtering, streams, panner};
     std::optional<BackendDriver> backend;
-    Explainer explainer{pool,    sounds,     groups, variations, timelines, routing,
-                        streams, perception, swarms, layers,     filtering, limiter};
+    SoundEditor sound_editor{clock,       pool,    sounds,    groups, variations, timelines,
+                             bus_control, streams, cooldowns, expiry, limiter};
+    Explainer explainer{pool,    sounds,  groups,     overrides, buses,  variations, timelines,
+                        routing, streams, perception, swarms,    layers, filtering,  limiter};
 };
 
 }  // namespace earful::detail

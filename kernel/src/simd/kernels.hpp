@@ -64,13 +64,19 @@ inline constexpr std::uint32_t kDirected = 1U << 4;
 
 /// What some lane of a page needs, so that a page without it reads none of those columns.
 enum PageTrait : std::uint8_t {
-    kPageSkipped = 1U << 0,   // empty, or not made of sounding emitters
-    kPageFlagged = 1U << 1,   // one of those flags, or a fade
-    kPageOccluded = 1U << 2,  // blocked, seeking or on a path
+    kPageSkipped = 1U << 0,     // empty, or not made of sounding emitters
+    kPageFlagged = 1U << 1,     // one of those flags, or a fade
+    kPageOccluded = 1U << 2,    // blocked, seeking or on a path
+    kPageOverridden = 1U << 3,  // with a LevelOverride; such a page is flagged too
 };
 
 /// A direction is two 16-bit coordinates on an unfolded octahedron, with this many steps to the unit.
 inline constexpr float kDirectionScale = 32760;
+
+struct LevelOverride {
+    float trim = 1;
+    float distance_factor = 1;  // on the distance that the rolloff is given
+};
 
 struct MeasureArgs {
     const double *x, *y, *z;
@@ -82,6 +88,8 @@ struct MeasureArgs {
     const ListenerPose* listeners;
     std::uint32_t listener_count;
     bool as_if_clear;
+    const std::uint32_t* override_index = nullptr;  // by row, into the next; both are read only for kPageOverridden
+    const LevelOverride* overrides = nullptr;
 };
 
 // ---- Across voices and points
@@ -114,6 +122,7 @@ struct SwarmArgs {
     const RolloffParams* rolloff;
     const SpeakerRing* ring;
     float focus;
+    float pan_radius = 1;
 };
 
 /// Sums over the points, each weighted by its energy.

@@ -63,6 +63,12 @@ inline Vectors offset_from(const MeasureArgs& a, std::size_t row, const double* 
             narrow_difference(a.z + row, origin[2])};
 }
 
+inline Floats gather_override(const MeasureArgs& a, std::size_t row, float LevelOverride::*field) {
+    float lanes[kWidth];
+    for (std::uint32_t lane = 0; lane < kWidth; ++lane) lanes[lane] = a.overrides[a.override_index[row + lane]].*field;
+    return load(lanes);
+}
+
 /// Any mixture of features; `measure` has a shorter way for plain pages.
 inline Floats full_loudness(const MeasureArgs& a, const Falloff& falloff, std::uint8_t traits, std::size_t row) {
     constexpr double kOrigin[3] = {0, 0, 0};
@@ -70,6 +76,7 @@ inline Floats full_loudness(const MeasureArgs& a, const Falloff& falloff, std::u
     const bool occluded = (traits & kPageOccluded) != 0 && !a.as_if_clear;
     const Ints flags = flagged ? load(a.flags + row) : Ints(0);
     const auto relative = has_any(flags, kRelative);
+    const bool overridden = (traits & kPageOverridden) != 0;
 
     Floats gain = all(0);
     for (std::uint32_t listener = 0; listener < a.listener_count; ++listener) {
@@ -80,7 +87,9 @@ inline Floats full_loudness(const MeasureArgs& a, const Falloff& falloff, std::u
                       select(relative, own.z, offset.z)};
         }
         const Floats distance = sqrt(dot(offset, offset));
-        Floats heard = attenuation(falloff.rolloff, occluded ? max(distance, load(a.path_length + row)) : distance);
+        Floats travelled = occluded ? max(distance, load(a.path_length + row)) : distance;
+        if (overridden) travelled *= gather_override(a, row, &LevelOverride::distance_factor);
+        Floats heard = attenuation(falloff.rolloff, travelled);
         if (falloff.has_cone && flagged) {
             const Floats cone = cone_gain(falloff, unpack_direction(load(a.direction + row)), offset, distance);
             heard = select(has_any(flags, kDirected), heard * cone, heard);
@@ -93,6 +102,7 @@ inline Floats full_loudness(const MeasureArgs& a, const Falloff& falloff, std::u
                      : all(falloff.occlusion_gain.segments[0].y);
     if (!flagged) return gain * load(a.gain + row);
     gain = select(has_any(flags, kNoPosition), all(1), gain) * max(load(a.gain + row), load(a.fade_from + row));
+    if (overridden) gain *= gather_override(a, row, &LevelOverride::trim);
     return select(has_any(flags, kSilent), all(0), gain);
 }
 

@@ -35,6 +35,10 @@ double speaker_power(const SpeakerRing& ring, std::uint32_t speaker, float side,
     return focus * squared_quarter_sine(1 - way) + (1 - focus) / ring.count;
 }
 
+LevelOverride override_of(const MeasureArgs& a, std::size_t row) {
+    return (a.page_traits[row / kLanes] & kPageOverridden) != 0 ? a.overrides[a.override_index[row]] : LevelOverride{};
+}
+
 Triple to_listener(const ListenerPose& listener, const Triple& v) {
     return {dot(v.data(), listener.right), dot(v.data(), listener.up), dot(v.data(), listener.forward)};
 }
@@ -90,7 +94,7 @@ Heard hear(const MeasureArgs& a, std::size_t row, const ListenerPose& listener) 
     heard.offset = {float(a.x[row] - origin(0)), float(a.y[row] - origin(1)), float(a.z[row] - origin(2))};
     heard.distance = std::max(length(heard.offset), a.as_if_clear ? 0 : a.path_length[row]);
     if ((flags & kSwarmVoice) != 0) return heard;
-    heard.distance_gain = attenuation(falloff.rolloff, heard.distance);
+    heard.distance_gain = attenuation(falloff.rolloff, heard.distance * override_of(a, row).distance_factor);
     if (falloff.has_cone && (flags & kDirected) != 0) {
         heard.cone_gain = cone_gain(falloff, unpack_direction(a.direction[row]), heard.offset);
     }
@@ -119,7 +123,8 @@ void measure(const MeasureArgs& a, std::uint32_t first_page, std::uint32_t pages
                 const Heard heard = hear(a, row, a.listeners[listener]);
                 gain = std::max(gain, heard.distance_gain * heard.cone_gain);
             }
-            loudness[i] = gain * occlusion_gain(a, row) * std::max(a.gain[row], a.fade_from[row]);
+            loudness[i] =
+                gain * occlusion_gain(a, row) * std::max(a.gain[row], a.fade_from[row]) * override_of(a, row).trim;
             peaks[page] = std::max(peaks[page], loudness[i]);
         }
     }
@@ -178,7 +183,7 @@ void swarm(const SwarmArgs& a, SwarmSums& sums) noexcept {
         for (std::uint32_t listener = 0; listener < a.listener_count; ++listener) {
             const Triple local = to_listener(a.listeners[listener], offset[listener]);
             const float distance = std::max(length(offset[listener]), 1e-15f);
-            const float scale = a.focus / std::max(distance, a.rolloff->min_distance);
+            const float scale = a.focus / std::max(distance, a.pan_radius);
             const double share = energy * heard[listener] / sum;
             for (int axis = 0; axis < 3; ++axis) sums.direction[axis] += share * local[axis] / distance;
             for (std::uint32_t speaker = 0; speaker < a.ring->count; ++speaker) {

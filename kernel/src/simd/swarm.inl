@@ -96,7 +96,7 @@ private:
                 store(energy + i + j * kWidth, root[j] * fix[j]);
             });
         }
-        const Floats nearest = all(1 / a_.rolloff->min_distance);
+        const Floats nearest = all(1 / a_.pan_radius);
         with_attenuation(*a_.rolloff, [&](auto gain_at) {
             for (std::size_t i = 0; i < count; i += kLanes) {
                 Floats gain[kAbreast];
@@ -185,7 +185,7 @@ private:
     void add_surround(std::uint32_t listener, Lanes& sums) {
         const Vectors origin = position_of(a_.listeners[listener]);
         for (std::size_t i = 0; i < count_; i += kWidth) {
-            const Floats scale = min(load(inverse_[listener] + i), all(1 / a_.rolloff->min_distance)) * all(a_.focus);
+            const Floats scale = min(load(inverse_[listener] + i), all(1 / a_.pan_radius)) * all(a_.focus);
             const Floats ahead = dot(minus(point(i), origin), a_.listeners[listener].forward) * scale;
             speaker_powers(*a_.ring, a_.ring->count, load(side_[listener] + i), ahead,
                            [&](std::uint32_t speaker, Floats share) {

@@ -23,18 +23,58 @@ Bus Scene::add_bus(std::string_view name, Bus parent) {
     return state_.buses.handle(state_.buses.add(name, state_.buses.find(parent)));
 }
 
+bool Scene::remove_bus(Bus bus) {
+    SceneState& s = state_;
+    s.refusals.require_idle();
+    const std::uint32_t index = s.buses.find(bus);
+    if (index == kNone) return false;
+    if (index == 0) reject("bus", "the master cannot be removed");
+    s.bus_control.remove(index);
+    s.ducking.forget_removed_buses();
+    return true;
+}
+
 void Scene::duck(Bus target, const DuckDef& def) {
     state_.refusals.require_idle();
     state_.ducking.add(target, def);
 }
 
-bool Scene::set_gain(Bus bus, float gain) noexcept {
-    if (!valid_gain(gain)) return state_.refusals.bad_value(kBadGain);
-    return change_bus(state_.refusals, state_.buses, bus, &BusSettings::gain, gain);
+bool Scene::fade_to(Bus bus, float gain, double seconds) noexcept {
+    SceneState& s = state_;
+    if (!valid_gain(gain)) return s.refusals.bad_value(kBadGain);
+    if (!valid_fade(seconds)) return s.refusals.bad_value(kBadSeconds);
+    const std::uint32_t index = s.buses.find(bus);
+    if (!s.refusals.idle() || index == kNone) return false;
+    s.buses.fade_to(index, gain, seconds);
+    return true;
+}
+
+bool Scene::set_gain(Bus bus, float gain) noexcept { return fade_to(bus, gain, 0); }
+
+bool Scene::set_pitch(Bus bus, float pitch) noexcept {
+    if (!valid_pitch(pitch)) return state_.refusals.bad_value(kBadPitch);
+    return change_bus(state_.refusals, state_.buses, bus, &BusSettings::pitch, pitch);
+}
+
+bool Scene::stop(Bus bus, double fade) noexcept {
+    SceneState& s = state_;
+    if (!valid_fade(fade)) return s.refusals.bad_value(kBadFade);
+    const std::uint32_t index = s.buses.find(bus);
+    if (!s.refusals.idle() || index == kNone) return false;
+    const auto frames = std::uint32_t(s.context.format.pace.frames(fade));
+    const Clock::Freeze freeze(s.clock);
+    s.bus_control.for_each_part_on(index, [&](Row row) {
+        if (frames == 0) {
+            s.timelines.stop(row, EndReason::stopped);
+        } else {
+            s.timelines.fade_out(row, frames);
+        }
+    });
+    return true;
 }
 
 bool Scene::set_cutoff_hz(Bus bus, float cutoff_hz) noexcept {
-    if (!(cutoff_hz >= limits::kMinCutoffHz)) return state_.refusals.bad_value("cutoff_hz must be 10 or more");
+    if (!valid_cutoff(cutoff_hz)) return state_.refusals.bad_value(kBadCutoff);
     return change_bus(state_.refusals, state_.buses, bus, &BusSettings::cutoff_hz, cutoff_hz);
 }
 
@@ -43,14 +83,10 @@ bool Scene::set_muted(Bus bus, bool muted) noexcept {
 }
 
 bool Scene::pause(Bus bus) noexcept {
-    state_.routing.recheck_pauses();
-
     return change_bus(state_.refusals, state_.buses, bus, &BusSettings::paused, true);
 }
 
 bool Scene::resume(Bus bus) noexcept {
-    state_.routing.recheck_pauses();
-
     return change_bus(state_.refusals, state_.buses, bus, &BusSettings::paused, false);
 }
 

@@ -20,6 +20,8 @@ struct Explainer {
     const EmitterPool& pool;
     const SoundTable& sounds;
     const GroupTable& groups;
+    const Overrides& overrides;
+    const Buses& buses;
     const Variations& variations;
     const Timelines& timelines;
     const Routing& routing;

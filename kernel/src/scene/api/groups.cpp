@@ -61,7 +61,7 @@ Emitter Scene::play_swarm(Sound sound, const SwarmDef& def) {
     require_within("gain", def.gain, 0, limits::kGain);
     require_within("pitch", def.pitch, limits::kMinPitch, limits::kMaxPitch);
 
-    s.layers.reserve();
+    s.layers.reserve(s.sounds.slots());
     const std::uint32_t swarm = s.swarms.acquire(def);
     const Emitter emitter =
         s.launcher.start(index, {.position = Position{}, .gain = def.gain, .pitch = def.pitch}, swarm);

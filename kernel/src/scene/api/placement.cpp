@@ -47,6 +47,27 @@ bool Scene::set_direction(Emitter emitter, const std::optional<Vector>& directio
     return state_.edits.apply(emitter, [&](Row row) { state_.pool.set_direction(row, direction); });
 }
 
+bool Scene::set_relative(Emitter emitter, bool relative) noexcept {
+    SceneState& s = state_;
+    const Row row = s.edits.find(emitter);
+    if (row != kNone && relative && s.swarms.find(row) != nullptr)
+        return s.refusals.bad_value("relative: a swarm's points are in the world");
+    return s.edits.apply(row, [&](Row part) {
+        s.pool.set_flag(part, kRelative, relative);
+        if (relative) s.occlusion.drop_answer(part);
+    });
+}
+
+bool Scene::set_speed_of_sound(float speed) noexcept {
+    if (!state_.refusals.idle()) return false;
+    if (!within(speed, 1e-6, limits::kCoordinate))
+        return state_.refusals.bad_value("speed_of_sound must be from 1e-6 to 1e15");
+    state_.perception.set_speed_of_sound(speed);
+    return true;
+}
+
+float Scene::speed_of_sound() const noexcept { return state_.perception.speed_of_sound(); }
+
 bool Scene::set_listener(const Listener& listener, std::uint32_t index) noexcept {
     Refusals& refusals = state_.refusals;
     if (!refusals.idle()) return false;

@@ -18,6 +18,14 @@ const char* problem_with(const PlayDef& def) {
     if (def.direction && !valid(*def.direction)) return kBadDirection;
     if (def.at_frame && *def.at_frame >= kLastFrame) return kBadFrame;
     if (!valid_fade(def.fade_in)) return "fade_in must be from 0 to 3600 seconds";
+    if (!valid_fade(def.delay)) return "delay must be from 0 to 3600 seconds";
+    if (def.fade_shape > FadeShape::equal_power) return "fade_shape must be linear or equal_power";
+    if (!within(def.pan.value_or(0), -1, 1)) return kBadPan;
+    if (def.pan && def.position) return kPanWithPosition;
+    if (!within(def.spread.value_or(0), 0, 1)) return kBadSpread;
+    if (!valid_distance_scale(def.distance_scale)) return kBadDistanceScale;
+    if (!valid_cutoff(def.cutoff_hz)) return kBadCutoff;
+    if (!valid_high_pass(def.high_pass_hz)) return kBadHighPass;
     return nullptr;
 }
 
@@ -31,16 +39,28 @@ Emitter Scene::play(Sound sound, const PlayDef& def) noexcept {
         return {};
     }
     const std::uint32_t index = s.sounds.find(sound);
-    return index != kNone ? s.launcher.start(index, def) : Emitter{};
+    if (index != kNone && s.buses.find(def.bus) != kNone) return s.launcher.start(index, def);
+    s.refusals.refuse(Refusal::Kind::removed,
+                      index == kNone ? "sound: it has been removed, or is not of this scene" : kRemovedBus);
+    return {};
 }
 
 bool Scene::stop(Emitter emitter, const StopDef& def) noexcept {
     SceneState& s = state_;
-    if (!valid_fade(def.fade)) return s.refusals.bad_value("fade must be from 0 to 3600 seconds");
+    if (!valid_fade(def.fade)) return s.refusals.bad_value(kBadFade);
+    if (def.shape > FadeShape::equal_power) return s.refusals.bad_value(kBadShape);
     if (def.at_frame && *def.at_frame >= kLastFrame) return s.refusals.bad_value(kBadFrame);
     const auto frames = std::uint32_t(s.context.format.pace.frames(def.fade));
-    if (frames == 0 && !def.at_frame) return s.edits.apply(emitter, [&](Row row) { s.timelines.stop(row); });
-    return s.edits.apply(emitter, [&](Row row) { s.timelines.fade_out(row, def.at_frame, frames); });
+    if (frames == 0 && !def.at_frame)
+        return s.edits.apply(emitter, [&](Row row) { s.timelines.stop(row, EndReason::stopped); });
+    return s.edits.apply(emitter, [&](Row row) { s.timelines.fade_out(row, frames, {def.shape, def.at_frame}); });
+}
+
+bool Scene::cancel_stop(Emitter emitter, double fade) noexcept {
+    SceneState& s = state_;
+    if (!valid_fade(fade)) return s.refusals.bad_value(kBadFade);
+    const auto frames = std::uint32_t(s.context.format.pace.frames(fade));
+    return s.edits.apply(emitter, [&](Row row) { s.timelines.cancel_stop(row, frames); });
 }
 
 bool Scene::pause(Emitter emitter) noexcept {
@@ -66,14 +86,21 @@ bool Scene::leave_loop(Emitter emitter) noexcept {
     return state_.edits.apply(emitter, [&](Row row) { state_.timelines.leave_loop(row); });
 }
 
-bool Scene::fade_to(Emitter emitter, float gain, double seconds) noexcept {
+bool Scene::fade_to(Emitter emitter, float gain, double seconds, const FadeDef& def) noexcept {
     SceneState& s = state_;
     if (!valid_gain(gain)) return s.refusals.bad_value(kBadGain);
-    if (!valid_fade(seconds)) return s.refusals.bad_value("seconds must be from 0 to 3600");
+    if (!valid_fade(seconds)) return s.refusals.bad_value(kBadSeconds);
+    if (def.shape > FadeShape::equal_power) return s.refusals.bad_value(kBadShape);
+    if (def.at_frame && *def.at_frame >= kLastFrame) return s.refusals.bad_value(kBadFrame);
     const Row row = s.edits.find(emitter);
     if (row == kNone) return false;
-    s.timelines.fade_to(row, gain * s.variations.of(row).gain, std::uint32_t(s.context.format.pace.frames(seconds)));
-    return true;
+    const auto frames = std::uint32_t(s.context.format.pace.frames(seconds));
+    return s.timelines.fade_to(row, gain * s.variations.of(row).gain, frames, def) ||
+           s.refusals.refuse(Refusal::Kind::no_room, Overrides::kFull);
+}
+
+bool Scene::fade_to(Emitter emitter, float gain, double seconds) noexcept {
+    return fade_to(emitter, gain, seconds, {});
 }
 
 bool Scene::set_gain(Emitter emitter, float gain) noexcept { return fade_to(emitter, gain, 0); }
@@ -83,6 +110,12 @@ bool Scene::set_pitch(Emitter emitter, float pitch) noexcept {
     if (!valid_pitch(pitch)) return s.refusals.bad_value(kBadPitch);
     const Row row = s.edits.find(emitter);
     if (row != kNone) s.timelines.set_pitch(row, pitch * s.variations.of(row).pitch);
+    return row != kNone;
+}
+
+bool Scene::set_user_data(Emitter emitter, std::uint64_t user_data) noexcept {
+    const Row row = state_.edits.find(emitter);
+    if (row != kNone) state_.pool.set_user_data(row, user_data);
     return row != kNone;
 }
 

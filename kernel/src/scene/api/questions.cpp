@@ -24,18 +24,18 @@ std::uint64_t Scene::clock() const noexcept {
 
 std::span<const Voice> Scene::voices() const noexcept { return state_.planner.describe_all(); }
 std::span<const Emitter> Scene::ended() const noexcept { return state_.endings.ended(); }
+EndingList Scene::endings() const noexcept { return state_.endings.endings(); }
 
 std::span<const BackendFailure> Scene::backend_failures() const noexcept {
     return state_.backend ? state_.backend->failures() : std::span<const BackendFailure>{};
 }
 
 Stats Scene::stats() const noexcept {
-    const SceneState& s = state_;
+    SceneState& s = state_;
+    s.clock.poll();
     const std::uint32_t emitters = s.pool.live() - s.groups.layer_rows();
-    const auto failed = std::uint32_t(backend_failures().size());
-    const std::uint32_t voiced = s.limiter.voiced_emitters() - std::min(s.limiter.voiced_emitters(), failed);
-    return {emitters, std::uint32_t(s.voices.size()) - failed, emitters - std::min(emitters, voiced),
-            s.refusals.count()};
+    const VoiceLimiter::Counts sounding = s.limiter.count();
+    return {emitters, sounding.voices, emitters - sounding.emitters, s.refusals.count(), s.refusals.by_kind()};
 }
 
 Refusal Scene::last_refusal() const noexcept { return state_.refusals.last(); }

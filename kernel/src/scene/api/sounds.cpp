@@ -1,4 +1,4 @@
-// Adding and removing sounds and blends.
+// Adding, changing and removing sounds and blends.
 #include "scene/api/arguments.hpp"
 #include "scene/scene_state.hpp"
 
@@ -11,41 +11,50 @@ std::size_t Scene::release_removed() {
     return state_.sounds.release_retired();
 }
 
+void Scene::reserve_sounds(std::size_t count) {
+    state_.refusals.require_idle();
+    require_within("count", double(count), 0, limits::kSounds);
+    state_.pool.reserve_sounds(std::uint32_t(count + 1));
+    state_.sounds.reserve(count + 1);
+}
+
 Sound Scene::add_sound(const SoundDef& def) {
     SceneState& s = state_;
     release_removed();
-    const std::uint32_t slots = s.sounds.slots_after_add();
-    auto sound = compile_sound(s.context, def, s.buses.find(def.bus));
-    if (def.stream) s.streams.reserve(slots);
-    s.limiter.reserve(*sound, slots);
-    s.pool.reserve_sounds(slots);
-    const std::uint32_t index = s.sounds.add(std::move(sound));
-    if (def.stream) s.streams.add(index);
-    return s.sounds.handle(index);
+    return s.sounds.handle(s.sound_editor.add(compile_sound(s.context, def, s.buses.find(def.bus))));
 }
 
 Sound Scene::add_blend(const BlendDef& def) {
     SceneState& s = state_;
     release_removed();
     auto blend = s.blend_compiler.compile(def);
-    s.layers.reserve();
-    s.pool.reserve_sounds(s.sounds.slots_after_add());
-    return s.sounds.handle(s.sounds.add(std::move(blend)));
+    s.layers.reserve(s.sounds.slots_after_add());
+    return s.sounds.handle(s.sound_editor.add(std::move(blend)));
 }
 
-bool Scene::remove_sound(Sound sound) {
+void Scene::update_sound(Sound sound, const SoundDef& def) {
     SceneState& s = state_;
     release_removed();
     const std::uint32_t index = s.sounds.find(sound);
-    if (index == kNone) return false;
-    s.sounds.remove(index);
-    s.streams.remove(index);
-    const auto stop = [&](Row row) { s.timelines.stop(row); };
-    s.pool.for_each_row(index, stop);
-    for (const GroupIndex group : s.groups.playing()) {
-        if (s.groups[group].sound == sound) s.edits.apply(s.groups.row_of(group), stop);
-    }
-    return true;
+    if (index == kNone) reject("sound", "not a sound of this scene");
+    if (s.sounds[index].is_blend()) reject("sound", "it is a blend; update its layers' sounds");
+    s.sound_editor.replace(index, compile_sound(s.context, def, s.buses.find(def.bus), &s.sounds[index]));
+}
+
+std::optional<SoundDef> Scene::definition(Sound sound) const {
+    const SceneState& s = state_;
+    const std::uint32_t index = s.sounds.find(sound);
+    if (index == kNone || s.sounds[index].is_blend()) return std::nullopt;
+    SoundDef def = s.sounds[index].definition.restore(s.sounds[index].name, s.sounds[index].clips);
+    if (def.bus) def.bus = s.buses.handle(s.sounds.ranks()[index].bus);  // the one that was given may have been removed
+    return def;
+}
+
+bool Scene::remove_sound(Sound sound) {
+    release_removed();
+    const std::uint32_t index = state_.sounds.find(sound);
+    if (index != kNone) state_.sound_editor.remove(index);
+    return index != kNone;
 }
 
 bool Scene::contains(Sound sound) const noexcept { return state_.sounds.find(sound) != kNone; }

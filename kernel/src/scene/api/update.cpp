@@ -17,8 +17,10 @@ bool Scene::update(double dt) noexcept {
     Plan& plan = s.plans.draft();
     if (s.backend) s.backend->pass_time(plan, dt);
 
-    s.sounds.prune_lists();
-    s.routing.update();
+    s.sounds.refresh_lists();
+    s.cooldowns.prune();
+    s.bus_control.update(dt);
+    s.expiry.update(dt);
     s.streams.stop_drained();
     s.endings.end_finished(dt);
     s.swarms.sum(dt, s.occlusion.seek_seconds());
@@ -56,6 +58,7 @@ const char* detail::broken_invariant(const Scene& scene) noexcept {
     s.pool.validate(check);
     if (check.broken() != nullptr) return check.broken();  // the rest walk the pool
     s.groups.validate(check);
+    s.overrides.validate(check);
     s.voices.validate(check);
     s.timelines.validate(check);
     s.occlusion.validate(check);

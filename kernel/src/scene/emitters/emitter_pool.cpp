@@ -23,9 +23,9 @@ void prefetch([[maybe_unused]] const double* address) {
 
 template <class Visit>
 void EmitterPool::for_each_row_column(Visit visit) {
-    visit_each(visit, x, y, z, velocity, direction, flags, slot, tag, clip_index, loudness, voice);
+    visit_each(visit, x, y, z, velocity, direction, flags, slot, tag, clip_index, loudness, voice, override_index);
     visit_each(visit, timeline, gain, pitch, fade_from, cursor, anchor, fade_start, stop_start, fade_length,
-               stop_length, birth);
+               stop_length, birth, stop_from, envelope);
     visit_each(visit, occlusion, blocked, blocked_target, path_length, apparent, asked_ticket, answered_ticket);
 }
 
@@ -108,7 +108,7 @@ bool EmitterPool::remove(Row row) noexcept {
         page_due.at(page) = std::min(page_due[page], page_due[last_page]);
     }
     gain.at(last) = fade_from.at(last) = blocked.at(last) = blocked_target.at(last) = path_length.at(last) = 0;
-    flags.at(last) = 0;
+    flags.at(last) = override_index.at(last) = 0;
     if (--members.count % kLanes == 0) {
         members.last_page = page_previous_[last_page];
         free_page(last_page);

@@ -2,6 +2,7 @@
 // sound's settings and branch once a page. A sound's rows are kept dense: all its pages but the last are full.
 #pragma once
 
+#include <bit>
 #include <cassert>
 #include <span>
 
@@ -12,6 +13,7 @@
 namespace earful::detail {
 
 class OcclusionAnswers;
+class Overrides;
 class Perception;
 class Timelines;
 class VoiceTable;
@@ -21,9 +23,21 @@ inline constexpr std::uint32_t kMoving = 1U << 5;  // it has a velocity
 inline constexpr std::uint32_t kOnPath = 1U << 6;
 inline constexpr std::uint32_t kGroup = 1U << 7;  // a blend or a swarm, as the game knows it; it has no cursor
 inline constexpr std::uint32_t kLayer = 1U << 8;  // what sounds for a group
-inline constexpr std::uint32_t kMeasuredFlags = kSilent | kNoPosition | kSwarmVoice | kRelative | kDirected;
+inline constexpr std::uint32_t kOverridden = 1U << 9;
+inline constexpr std::uint32_t kMeasuredFlags =
+    kSilent | kNoPosition | kSwarmVoice | kRelative | kDirected | kOverridden;
 
 inline constexpr std::uint16_t kNoVoice = 0xffff;
+
+/// From 0 to 1, as the top half of a float, rounded up.
+struct ShortLevel {
+    std::uint16_t bits = 0x3f80;  // 1
+
+    static ShortLevel of(float level) noexcept {
+        return {std::uint16_t((std::bit_cast<std::uint32_t>(level) + 0xffff) >> 16)};
+    }
+    [[nodiscard]] float level() const noexcept { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
+};
 
 struct OcclusionState {
     bool asked : 1 = false;         // since it last won a voice
@@ -61,6 +75,8 @@ public:
                                     std::size_t next) noexcept;
     void set_velocity(Row row, const Vector& new_velocity) noexcept;
     void set_direction(Row row, const std::optional<Vector>& new_direction) noexcept;
+
+    void set_user_data(Row row, std::uint64_t value) noexcept { user_data_[slot[row]] = value; }
 
     // ---- For the owners of columns
 
@@ -105,6 +121,7 @@ public:
         return page_sound[row / kLanes];
     }
     [[nodiscard]] bool has(Row row, std::uint32_t any_of) const noexcept { return (flags[row] & any_of) != 0; }
+    [[nodiscard]] std::uint64_t user_data(Row row) const noexcept { return user_data_[slot[row]]; }
     [[nodiscard]] bool has_voice(Row row) const noexcept { return voice[row] != kNoVoice; }
     [[nodiscard]] Position position(Row row) const noexcept { return {x[row], y[row], z[row]}; }
     [[nodiscard]] std::optional<SoundPath> path(Row row) const noexcept {
@@ -120,7 +137,7 @@ public:
     /// Those that its page needs for its sake.
     [[nodiscard]] std::uint8_t traits(Row row) const noexcept {
         return (has(row, kMeasuredFlags) || fade_from[row] > 0 ? kPageFlagged : 0) |
-               (occluded(row) ? kPageOccluded : 0);
+               (occluded(row) ? kPageOccluded : 0) | (has(row, kOverridden) ? kPageOverridden : 0);
     }
 
     template <class Visit>
@@ -149,7 +166,7 @@ public:
     Owned<Vector> velocity{memory_};
     Owned<std::uint32_t> direction{memory_}, flags{memory_}, slot{memory_};
     Owned<std::uint16_t> tag{memory_};  // which group it is or belongs to; in none, the draw that picks its variation
-    Owned<std::uint8_t> clip_index{memory_};
+    Owned<std::uint8_t, Timelines> clip_index{memory_};
 
     Owned<TimelineState, Timelines> timeline{memory_};
     Owned<float, Timelines> gain{memory_}, pitch{memory_};  // with the playback's variation
@@ -157,7 +174,9 @@ public:
     Owned<Cursor, Timelines> cursor{memory_};               // at `anchor`; for a stream, the frame of its last seek
     Owned<Moment, Timelines> anchor{memory_}, fade_start{memory_}, stop_start{memory_};
     Owned<std::uint32_t, Timelines> fade_length{memory_}, stop_length{memory_};
-    Owned<std::uint32_t, Timelines> birth{memory_};  // see birth_of
+    Owned<std::uint32_t, Timelines> birth{memory_};      // see birth_of
+    Owned<std::uint16_t, Timelines> stop_from{memory_};  // the level at which its stop's fade begins, out of 65535
+    Owned<ShortLevel, Timelines> envelope{memory_};      // at least the loudest that its clip has still to come
 
     Owned<OcclusionState, OcclusionAnswers> occlusion{memory_};
     Owned<float, OcclusionAnswers> blocked{memory_}, blocked_target{memory_}, path_length{memory_};
@@ -166,6 +185,7 @@ public:
 
     Owned<float, Perception> loudness{memory_};  // as last measured, without the sound's or the bus's gain
     Owned<std::uint16_t, VoiceTable> voice{memory_};
+    Owned<std::uint32_t, Overrides> override_index{memory_};
 
     // By page.
     Owned<std::uint16_t> page_sound{memory_};
@@ -196,6 +216,7 @@ private:
     const std::uint32_t capacity_;
     std::uint32_t live_ = 0, free_slot_ = 0, pages_ = 0, reserved_sounds_ = 0;
     Column<Slot> slots_;
+    Column<std::uint64_t> user_data_{memory_, capacity_};  // by slot
     Column<Members> members_{memory_};
     Column<std::uint32_t> page_previous_{memory_};
     List<std::uint32_t> free_pages_{memory_};  // a heap, lowest first, so that the pool shrinks back after a crowd

@@ -12,7 +12,8 @@ constexpr const char* kPoolFull = "the pool of max_emitters is full";
 }  // namespace
 
 Launcher::Launcher(const SceneContext& context, Clock& clock, Refusals& refusals, EmitterPool& pool, SoundTable& sounds,
-                   GroupTable& groups, Variations& variations, Timelines& timelines, Routing& routing, Streams& streams,
+                   GroupTable& groups, Overrides& overrides, Variations& variations, Timelines& timelines,
+                   const Buses& buses, BusControl& bus_control, Cooldowns& cooldowns, Expiry& expiry, Streams& streams,
                    Layers& layers, OcclusionAnswers& occlusion)
     : context_(context),
       clock_(clock),
@@ -20,9 +21,13 @@ Launcher::Launcher(const SceneContext& context, Clock& clock, Refusals& refusals
       pool_(pool),
       sounds_(sounds),
       groups_(groups),
+      overrides_(overrides),
       variations_(variations),
       timelines_(timelines),
-      routing_(routing),
+      buses_(buses),
+      bus_control_(bus_control),
+      cooldowns_(cooldowns),
+      expiry_(expiry),
       streams_(streams),
       layers_(layers),
       occlusion_(occlusion) {}
@@ -42,6 +47,20 @@ const char* Launcher::problem_with(const PlayDef& def, std::uint32_t sound) cons
     return def.offset_frames != 0 && !streams_.can_seek(sound) ? "offset_frames: this stream cannot seek" : nullptr;
 }
 
+EmitterOverrides Launcher::overrides_of(const PlayDef& def) const noexcept {
+    return {.bus = def.bus ? buses_.find(def.bus) : kNone,
+            .pan = def.pan,
+            .spread = def.spread,
+            .distance_scale = def.distance_scale,
+            .cutoff_hz = def.cutoff_hz,
+            .high_pass_hz = def.high_pass_hz};
+}
+
+Cooldowns::Start Launcher::start_of(const PlayDef& def) const noexcept {
+    return {def.at_frame.value_or(clock_.now()) + context_.format.pace.frames(def.delay),
+            def.relative ? std::nullopt : def.position};
+}
+
 Row Launcher::add_row(std::uint32_t sound, const PlayDef& def, std::uint32_t kind, std::uint16_t tag,
                       std::uint16_t draw) noexcept {
     const std::uint8_t clip =
@@ -56,18 +75,28 @@ Row Launcher::add_row(std::uint32_t sound, const PlayDef& def, std::uint32_t kin
 }
 
 void Launcher::start_row(Row row, const PlayDef& def) noexcept {
+    const Pace& pace = context_.format.pace;
     const Variation variation = variations_.of(row);
-    const bool swarm = pool_.has(row, kSwarmVoice), layer = pool_.has(row, kLayer);
-    const bool paused = !pool_.has(row, kGroup) && routing_.bus(row).paused;
+    const bool swarm = pool_.has(row, kSwarmVoice);
+    const bool layer = pool_.has(row, kLayer);
+    if (layer) {
+        overrides_.share_with(row);
+    } else {
+        overrides_.set(row, overrides_of(def));
+    }
+    pool_.set_user_data(row, def.user_data);
     timelines_.start(row, {.at_frame = def.at_frame,
+                           .delay_frames = std::uint32_t(pace.frames(def.delay)),
                            .offset_frames = def.offset_frames,
-                           .fade_in_frames = layer ? 0 : std::uint32_t(context_.format.pace.frames(def.fade_in)),
+                           .fade_in_frames = layer ? 0 : std::uint32_t(pace.frames(def.fade_in)),
+                           .fade_shape = def.fade_shape,
                            .gain = def.gain * variation.gain,
                            .pitch = def.pitch * variation.pitch,
                            .looping = swarm || sounds_[pool_.sound_of(row)].loop,
-                           .paused_by_bus = paused,
                            .has_attack = !swarm});
-    if (paused && layer) routing_.recheck_pauses();
+    bus_control_.follow_bus(row);
+    cooldowns_.add(pool_.sound_of(row), start_of(def));
+    expiry_.start(row);
 }
 
 Emitter Launcher::start_group(std::uint32_t sound, const PlayDef& def, std::uint32_t swarm) noexcept {
@@ -76,7 +105,7 @@ Emitter Launcher::start_group(std::uint32_t sound, const PlayDef& def, std::uint
     std::array<std::uint32_t, limits::kLayers> layer_sounds{sound};  // kNone for one that has been removed
     for (std::size_t i = 0; i < blend_layers.size(); ++i) layer_sounds[i] = sounds_.find(blend_layers[i].sound);
     const auto rows = count - std::uint32_t(std::count(layer_sounds.begin(), layer_sounds.end(), kNone));
-    if (rows == 0) return {};
+    if (rows == 0) return refuse(Refusal::Kind::removed, "sound: all of this blend's layers have been removed");
     if (groups_.full()) return refuse(Refusal::Kind::no_room, "max_blends are already playing");
     if (pool_.room() <= rows) return refuse(Refusal::Kind::no_room, kPoolFull);
 
@@ -86,6 +115,7 @@ Emitter Launcher::start_group(std::uint32_t sound, const PlayDef& def, std::uint
     groups_.attach(owner);
     start_row(owner, def);
     layers_.start(group, def.parameters);
+    if (sounds_[sound].is_blend()) cooldowns_.add(sound, start_of(def));
     for (std::uint32_t layer = 0; layer < count; ++layer) {
         if (layer_sounds[layer] == kNone) continue;
         const Row row = add_row(layer_sounds[layer], def, kLayer | (swarm != kNone ? kSwarmVoice : 0U), group, draw);
@@ -98,8 +128,10 @@ Emitter Launcher::start_group(std::uint32_t sound, const PlayDef& def, std::uint
 Emitter Launcher::start(std::uint32_t sound, const PlayDef& def, std::uint32_t swarm) noexcept {
     if (const char* problem = problem_with(def, sound)) return refuse(Refusal::Kind::bad_value, problem);
     const Clock::Freeze freeze(clock_);
-    if (sounds_.history(sound).cooling_down(def.at_frame.value_or(clock_.now()), sounds_[sound].cooldown_frames))
+    if (cooldowns_.holds_up(sound, start_of(def)))
         return refuse(Refusal::Kind::cooldown, "the sound's cooldown has not passed");
+    if (overrides_.full() && overrides_of(def) != EmitterOverrides{})
+        return refuse(Refusal::Kind::no_room, Overrides::kFull);
     if (sounds_[sound].is_blend() || swarm != kNone) return start_group(sound, def, swarm);
     if (pool_.room() == 0) return refuse(Refusal::Kind::no_room, kPoolFull);
     if (streams_.busy(sound)) return refuse(Refusal::Kind::no_room, "a stream plays one emitter at a time");

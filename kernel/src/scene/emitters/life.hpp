@@ -2,6 +2,9 @@
 
 #include <cstdint>
 
+#include "earful/report.hpp"
+#include "earful/sound.hpp"
+
 namespace earful::detail {
 
 /// Only Timelines changes it. An update moves it among the first three, and nothing leaves the last.
@@ -12,13 +15,21 @@ enum class Life : std::uint8_t {
     stopped,  // the next update ends it
 };
 
+/// All zeros for a new emitter.
 struct TimelineState {
-    Life life = Life::playing;
+    Life life : 2;
+    EndReason end_reason : 3;
     // What is asked for. The next update acts on these two.
-    bool paused_by_game : 1 = false;
-    bool paused_by_bus : 1 = false;
-    bool looping : 1 = false;
-    bool has_attack : 1 = false;  // its cursor has not moved since `play`, so a voice need not fade in
+    bool paused_by_game : 1;
+    bool paused_by_bus : 1;
+    bool looping : 1;
+    bool has_attack : 1;  // its cursor has not moved since `play`, so a voice need not fade in
+    bool played_out : 1;  // a layer past its end, which waits in silence for a seek or for its group to end
+    FadeShape fade_shape : 1;
+    FadeShape stop_shape : 1;
+    bool stop_cancelled : 1;  // so its stop's fade rises
 };
+
+static_assert(sizeof(TimelineState) == 2, "every emitter has one");
 
 }  // namespace earful::detail

@@ -32,6 +32,7 @@ void Timelines::pause(Row row) noexcept {
     pool_.timeline.at(row).life = Life::paused;
     pool_.set_flag(row, kSilent, true);
     hold(pool_.anchor.at(row), now);
+    move_next_fade(row, hold);
     if (pool_.fade_length[row] == 0) return;
     Moment& fade_start = pool_.fade_start.at(row);
     pool_.fade_from.at(row) = level(row).at(now);
@@ -46,12 +47,11 @@ void Timelines::resume(Row row) noexcept {
     pool_.set_flag(row, kSilent, false);
     for (Moment* moment : {&pool_.anchor.at(row), &pool_.stop_start.at(row), &pool_.fade_start.at(row)})
         let_go(*moment, now);
-    if (scheduled(row)) {
-        sounds_.history(pool_.sound_of(row)).expect_start(pool_.anchor[row]);
-    } else {
-        pool_.anchor.at(row) = clock_.next_adoption();
-    }
-    if (pool_.fade_start[row] == kNever) pool_.fade_start.at(row) = clock_.next_adoption();
+    move_next_fade(row, let_go);
+    Moment& anchor = pool_.anchor.at(row);
+    if (anchor >= kPending || anchor <= now) anchor = clock_.next_adoption(anchor >= kPending ? delay_of(anchor) : 0);
+    if (pool_.fade_start[row] == kNever)
+        pool_.fade_start.at(row) = anchor >= kPending ? anchor : clock_.next_adoption();
 }
 
 /// When a one-shot will have played out, or nothing if it has.
@@ -63,70 +63,93 @@ std::optional<std::uint64_t> Timelines::end_frame(Row row, const Clip& clip) noe
     return predict();
 }
 
+std::optional<std::uint64_t> Timelines::end(Row row, EndReason why) noexcept {
+    if (life(row) != Life::stopped) pool_.timeline.at(row).end_reason = why;
+    any_layer_ending_ = any_layer_ending_ || pool_.has(row, kLayer);
+    return std::nullopt;
+}
+
+std::uint64_t Timelines::review_fade(Row row) noexcept {
+    const std::uint64_t due = review_next_fade(row, 2 * update_frames_);
+    if (pool_.fade_length[row] == 0) return due;
+    // A layer that is paused while its group's fade goes on will have to fade in by itself.
+    groups_.for_each_part(row, [&](Row part) {
+        if (pool_.timeline[part].paused_by_bus) pool_.timeline.at(part).has_attack = false;
+    });
+    return std::min(due, due_after(pool_.fade_start[row], pool_.fade_length[row]));
+}
+
 /// Returns when to look again, or nothing if the emitter has ended.
-std::optional<std::uint64_t> Timelines::review(Row row, std::uint64_t look_ahead) noexcept {
+std::optional<std::uint64_t> Timelines::review(Row row) noexcept {
     const std::uint64_t now = clock_.now();
-    if (life(row) == Life::stopped) return std::nullopt;
+    if (life(row) == Life::stopped) return end(row, EndReason::stopped);
     resolve_moments(row);
-    if (stop_fade(row).over(now)) return std::nullopt;
-    if (pool_.fade_length[row] != 0 && level(row).over(now)) fade_to(row, pool_.gain[row], 0);
+    if (const Fade stop = stop_fade(row); stop.over(now)) {
+        if (stop.to == 0) return end(row, EndReason::stopped);
+        cancel_stop(row, 0);
+    }
+    if (pool_.fade_length[row] != 0 && level(row).over(now)) put_fade(row, {.to = pool_.gain[row]});
 
     if (pause_wanted(row) && !paused(row)) pause(row);
     if (!pause_wanted(row) && paused(row)) resume(row);
     if (paused(row)) hold(pool_.stop_start.at(row), now);
     std::uint64_t due = due_after(pool_.stop_start[row], pool_.stop_length[row]);
     if (paused(row)) return due;
-    if (pool_.fade_length[row] != 0) {
-        due = std::min(due, due_after(pool_.fade_start[row], pool_.fade_length[row]));
-        // A layer that is paused while its group's fade goes on will have to fade in by itself.
-        groups_.for_each_part(row, [&](Row part) {
-            if (pool_.timeline[part].paused_by_bus) pool_.timeline.at(part).has_attack = false;
-        });
-    }
+    due = std::min(due, review_fade(row));
 
-    const Moment anchor = pool_.anchor[row];
-    const bool waiting = anchor < kPending && anchor > now + look_ahead;
+    // Long enough for a scheduled sound to be in the mixer's hands before its frame, whatever the game's frame rate.
+    const std::uint64_t look_ahead = std::max<std::uint64_t>(context_.config.sample_rate / 10, 2 * update_frames_);
+    const std::uint64_t start = start_frame(row);
+    if (start > now) history(row).expect_start(start);
+    const bool waiting = start > now + look_ahead;
     pool_.timeline.at(row).life = waiting ? Life::waiting : Life::playing;
-    if (anchor >= kPending) return 0;
-    if (waiting) return std::min(due, anchor - look_ahead);
-    const Clip* const one_shot = looping(row) ? nullptr : clip(row);
+    if (pool_.anchor[row] >= kPending) return 0;
+    if (waiting) return std::min(due, start - look_ahead);
+
+    const Clip* const one_shot = looping(row) || played_out(row) ? nullptr : clip(row);
     if (one_shot == nullptr) return due;
-    const auto end = end_frame(row, *one_shot);
-    return end ? std::optional(std::min(due, *end)) : std::nullopt;
+    if (const auto last = end_frame(row, *one_shot)) return std::min(due, *last);
+    if (!pool_.has(row, kLayer)) return end(row, EndReason::finished);
+    pool_.timeline.at(row).played_out = true;
+    any_played_out_ = any_layer_ending_ = true;
+    return due;
 }
 
-/// Doppler can take a voice to its end sooner than its timeline says.
-void Timelines::mark_finished_voices() noexcept {
+/// Takes from the mixer's cursors how much each one-shot has still to come. Doppler can bring its end forward.
+void Timelines::follow_voices() noexcept {
     const TrackCursor* reported = clock_.report().cursors.begin();
-    const TrackCursor* const end = clock_.report().cursors.end();
+    const TrackCursor* const last = clock_.report().cursors.end();
     for (const AssignedVoice& voice : voices_) {
-        while (reported != end && reported->serial < voice.serial) ++reported;
-        if (reported == end) return;
-        const bool finished = reported->serial == voice.serial && reported->cursor >= voice.source.extent.end();
-        if (finished && voice.source.ring == nullptr && voice.row != kNone) pool_.mark_due(voice.row);
+        while (reported != last && reported->serial < voice.serial) ++reported;
+        if (reported == last) return;
+        if (reported->serial != voice.serial || voice.row == kNone || looping(voice.row)) continue;
+        const Clip* const one_shot = clip(voice.row);
+        if (one_shot == nullptr) continue;
+        put_envelope(voice.row, *one_shot, reported->cursor);
+        if (reported->cursor >= voice.source.extent.end()) pool_.mark_due(voice.row);
     }
 }
 
 void Timelines::review_due(double dt, List<Emitter>& ended) noexcept {
-    mark_finished_voices();
-    // Long enough for a scheduled sound to be in the mixer's hands before its frame, whatever the game's frame rate.
-    const std::uint64_t look_ahead = context_.format.pace.frames(std::max(0.1, 2 * dt)), now = clock_.now();
+    follow_voices();
+    update_frames_ = context_.format.pace.frames(dt);
+    const std::uint64_t now = clock_.now();
     const std::uint64_t* const page_due = pool_.page_due.data();
     for (std::uint32_t page = 0, pages = pool_.pages(); page < pages; ++page) {
         if (page_due[page] > now) continue;
+        pool_.set_reviewed(page, kNever, pool_.page_traits[page]);  // one row's review may make another due again
         std::uint64_t due = kNever;
         std::uint8_t traits = pool_.page_sound[page] == kGroupSound ? kPageSkipped : 0;
         pool_.for_each_in_page(page, [&](Row row) {
-            if (const auto next = review(row, look_ahead)) {
-                due = std::min(due, *next);
-                traits |= pool_.traits(row);
-            } else if (pool_.has(row, kGroup)) {
+            const auto next = review(row);
+            if (next || pool_.has(row, kGroup)) {
+                due = std::min(due, next.value_or(kNever));
                 traits |= pool_.traits(row);
             } else {
                 ended.push(pool_.handle(row));
             }
         });
-        pool_.set_reviewed(page, due, traits);
+        pool_.set_reviewed(page, std::min(due, page_due[page]), traits);
     }
 }
 
@@ -142,8 +165,7 @@ void Timelines::validate(Validation& check) const noexcept {
         const Clip* const own = clip(row);
         if (own == nullptr) return;
         check.expect(pool_.cursor[row] >= 0, "a cursor is not before its clip");
-        const bool lazy =
-            !paused(row) && !pool_.has_voice(row) && !pool_.has(row, kLayer) && pool_.anchor[row] < kPending;
+        const bool lazy = !paused(row) && !pool_.has_voice(row) && !played_out(row) && pool_.anchor[row] < kPending;
         check.expect(!lazy || due || pool_.page_due[row / kLanes] <= expected_end(row) + 1,
                      "a virtual emitter is due by the time that it ends");
     });

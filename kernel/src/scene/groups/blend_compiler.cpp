@@ -60,10 +60,12 @@ private:
 };
 
 Parameter BlendCompiler::intern(std::string_view name) {
-    const auto found = std::find(parameter_names_.begin(), parameter_names_.end(), name);
-    const Parameter id{std::uint64_t(found - parameter_names_.begin()) + 1};
-    if (found == parameter_names_.end()) parameter_names_.emplace_back(name);
-    return id;
+    if (const auto found = parameter_ids_.find(name); found != parameter_ids_.end()) return found->second;
+    const std::size_t count = parameter_names_.size();
+    if (count == limits::kParameterNames) reject("parameter", "a scene holds at most 1048576 names");
+    if (count == parameter_names_.capacity()) parameter_names_.reserve(2 * count + 1);
+    parameter_names_.push_back(parameter_ids_.emplace(name, Parameter{count + 1}).first->first);
+    return {count + 1};
 }
 
 CompiledLayer BlendCompiler::compile_layer(const Layer& def, Inputs& inputs) const {
@@ -99,6 +101,8 @@ std::shared_ptr<const CompiledSound> BlendCompiler::compile(const BlendDef& def)
     require_within("the number of layers", double(def.layers.size()), 1, limits::kLayers);
     require_within("seek_seconds", def.seek_seconds, 0, limits::kFadeSeconds);
     const std::shared_ptr<CompiledSound> blend = new_compiled_sound(context_.config.memory);
+    compile_limits(context_, def, *blend);
+    blend->rank.priority = 1;  // a rank of 0 is none
     Inputs inputs(*this, *blend);
     for (const Layer& layer : def.layers) blend->layers.push_back(compile_layer(layer, inputs));
     blend->follows_blocked = std::any_of(blend->layers.begin(), blend->layers.end(),

@@ -1,6 +1,8 @@
 // Turns a BlendDef into a compiled sound, and keeps the names of the scene's parameters.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -12,7 +14,10 @@ namespace earful::detail {
 class BlendCompiler {
 public:
     BlendCompiler(const SceneContext& context, const SoundTable& sounds)
-        : context_(context), sounds_(sounds), parameter_names_(context.config.memory) {}
+        : context_(context),
+          sounds_(sounds),
+          parameter_ids_(context.config.memory),
+          parameter_names_(context.config.memory) {}
 
     std::shared_ptr<const CompiledSound> compile(const BlendDef& def);
     [[nodiscard]] Parameter parameter(const CompiledSound& blend, std::string_view name) const;
@@ -25,7 +30,8 @@ private:
 
     const SceneContext& context_;
     const SoundTable& sounds_;
-    std::pmr::vector<std::pmr::string> parameter_names_;  // a Parameter's id is its index here, from 1
+    std::pmr::map<std::pmr::string, Parameter, std::less<>> parameter_ids_;
+    std::pmr::vector<std::string_view> parameter_names_;  // a Parameter's id is its index here, from 1
 };
 
 }  // namespace earful::detail

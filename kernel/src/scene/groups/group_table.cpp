@@ -1,6 +1,7 @@
 #include "scene/groups/group_table.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -10,10 +11,12 @@ GroupTable::GroupTable(const EngineConfig& config, const EmitterPool& pool)
     : pool_(pool),
       capacity_(std::min(config.max_blends, config.max_emitters / 2)),
       groups_(config.memory),
+      by_sound_(config.memory),
       playing_(config.memory),
       free_(config.memory) {}
 
-void GroupTable::reserve() {
+void GroupTable::reserve(std::uint32_t sounds) {
+    by_sound_.grow(std::bit_ceil(sounds));
     if (groups_.size() >= capacity_) return;
     playing_.reserve(capacity_);
     free_.reserve(capacity_);
@@ -31,6 +34,9 @@ GroupIndex GroupTable::open(Sound sound, std::uint32_t layers, std::uint32_t swa
                       .draw = draw};
     groups_[index].layer_slots.fill(kNone);
     playing_.push(index);
+    SoundList& list = by_sound_[std::uint32_t(sound.id)];
+    groups_[index].next = std::exchange(list.first, index);
+    if (list.count++ > 0) groups_[groups_[index].next].previous = index;
     return index;
 }
 
@@ -56,10 +62,16 @@ void GroupTable::close(GroupIndex index) noexcept {
     if (last != index) playing_[gap] = last;
     groups_[last].playing_index = gap;
     free_.push(index);
+
+    const Group& group = groups_[index];
+    SoundList& list = by_sound_[std::uint32_t(group.sound.id)];
+    (group.previous != kNoGroup ? groups_[group.previous].next : list.first) = group.next;
+    if (group.next != kNoGroup) groups_[group.next].previous = group.previous;
+    --list.count;
 }
 
-bool GroupTable::note_voiced(Row row, std::uint64_t plan) noexcept {
-    return std::exchange(groups_[index_of(row)].voiced_plan, plan) == plan;
+void GroupTable::note_clip_rate(Row row, std::uint32_t clip_rate) noexcept {
+    if (layer_of(row) == 0) groups_[index_of(row)].clip_rate = clip_rate;
 }
 
 std::uint32_t GroupTable::layer_of(Row row) const noexcept {

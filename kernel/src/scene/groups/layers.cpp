@@ -6,19 +6,21 @@
 namespace earful::detail {
 
 Layers::Layers(std::pmr::memory_resource* memory, const EmitterPool& pool, const SoundTable& sounds, GroupTable& groups,
-               const Variations& variations, const Perception& perception, const Swarms& swarms, Timelines& timelines)
+               const Overrides& overrides, const Variations& variations, const Perception& perception,
+               const Swarms& swarms, Timelines& timelines)
     : pool_(pool),
       sounds_(sounds),
       groups_(groups),
+      overrides_(overrides),
       variations_(variations),
       perception_(perception),
       swarms_(swarms),
       timelines_(timelines),
       states_(memory) {}
 
-void Layers::reserve() {
+void Layers::reserve(std::uint32_t sounds) {
     states_.grow(groups_.capacity());
-    groups_.reserve();
+    groups_.reserve(sounds);
 }
 
 void Layers::start(GroupIndex group, std::span<const ParameterValue> parameters) noexcept {
@@ -41,8 +43,9 @@ void Layers::update_inputs(Row owner, State& state, double dt) const noexcept {
     }
     state.driven = true;
 
-    const float straight = perception_.straight_distance(owner);
-    const float distance = pool_.has(owner, kNoPosition) ? 0 : std::max(straight, pool_.path_length[owner]);
+    const float scale = overrides_.of(owner).distance_scale;
+    const float straight = perception_.straight_distance(owner) / scale;
+    const float distance = pool_.has(owner, kNoPosition) ? 0 : std::max(straight, pool_.path_length[owner] / scale);
     const Vector& velocity = pool_.velocity[owner];
     state.inputs[kDistance] = distance;
     state.inputs[kSpeed] = scalar::length({velocity.x, velocity.y, velocity.z});
@@ -77,7 +80,7 @@ void Layers::drive(GroupIndex group, double dt) noexcept {
             state.muffling[layer] = def.muffling.at(state.inputs[def.cutoff_input], 0);
         }
         state.gains[layer] = gain;
-        timelines_.set_layer_gain(row, gain * level);
+        timelines_.set_layer_gain(row, timelines_.played_out(row) ? 0 : gain * level);
         timelines_.set_pitch(row, pitch * pool_.pitch[owner]);
     });
 }

@@ -10,10 +10,11 @@ namespace earful::detail {
 class Layers {
 public:
     Layers(std::pmr::memory_resource* memory, const EmitterPool& pool, const SoundTable& sounds, GroupTable& groups,
-           const Variations& variations, const Perception& perception, const Swarms& swarms, Timelines& timelines);
+           const Overrides& overrides, const Variations& variations, const Perception& perception, const Swarms& swarms,
+           Timelines& timelines);
 
-    /// Set-up, before the first blend or swarm: makes room for the groups.
-    void reserve();
+    /// Set-up, before each blend or swarm: makes room for the groups, in a scene of so many sounds.
+    void reserve(std::uint32_t sounds);
     void start(GroupIndex group, std::span<const ParameterValue> parameters) noexcept;
     /// For any row. False if the parameter is not one of its blend's.
     bool set_parameter(Row row, Parameter parameter, float value) noexcept;
@@ -54,6 +55,7 @@ private:
     const EmitterPool& pool_;
     const SoundTable& sounds_;
     GroupTable& groups_;
+    const Overrides& overrides_;
     const Variations& variations_;
     const Perception& perception_;
     const Swarms& swarms_;

@@ -18,11 +18,12 @@ constexpr double kSwarmFadeOutSeconds = 0.15;  // when the last point goes
 }  // namespace
 
 Swarms::Swarms(const SceneContext& context, const EmitterPool& pool, const SoundTable& sounds, const GroupTable& groups,
-               const Listeners& listeners, Placement& placement)
+               const Overrides& overrides, const Listeners& listeners, Placement& placement)
     : context_(context),
       pool_(pool),
       sounds_(sounds),
       groups_(groups),
+      overrides_(overrides),
       listeners_(listeners),
       placement_(placement),
       swarms_(context.config.memory) {}
@@ -51,6 +52,22 @@ void Swarms::release(std::uint32_t index) noexcept {
     if (index != kNone) swarms_[index].in_use = false;
 }
 
+/// A point near enough to a listener that the ones which are heard keep their precision as floats from it.
+template <class Point>
+std::size_t Swarms::nearest_point(std::span<const Point> points, const Position& origin) const noexcept {
+    constexpr float kNearEnough = 4096;  // where a float has steps of half a millimetre
+    std::size_t nearest = 0;
+    float least = kInfinity;
+    for (std::size_t i = 0; i < points.size() && least > kNearEnough; ++i) {
+        const Position at{origin.x + points[i].x, origin.y + points[i].y, origin.z + points[i].z};
+        const float distance = listeners_.nearest(at).distance;
+        if (distance >= least) continue;
+        least = distance;
+        nearest = i;
+    }
+    return nearest;
+}
+
 template <class Point>
 bool Swarms::set_points(Row row, std::span<const Point> points, std::span<const float> weights,
                         const Position& origin) noexcept {
@@ -59,9 +76,16 @@ bool Swarms::set_points(Row row, std::span<const Point> points, std::span<const 
     if (count > swarm.capacity) return false;
     swarm.state.info.points = std::uint32_t(count);
     if (count == 0) return true;
-    const Point first = points[0];
-    swarm.origin = {origin.x + first.x, origin.y + first.y, origin.z + first.z};
-    if constexpr (std::is_same_v<Point, Vector>) {
+    const std::size_t nearest = nearest_point(points, origin);
+    const Point base = points[nearest];
+    swarm.origin = {origin.x + base.x, origin.y + base.y, origin.z + base.z};
+    if (nearest != 0) {
+        for (std::size_t i = 0; i < count; ++i) {
+            swarm.x[i] = float(points[i].x - base.x);
+            swarm.y[i] = float(points[i].y - base.y);
+            swarm.z[i] = float(points[i].z - base.z);
+        }
+    } else if constexpr (std::is_same_v<Point, Vector>) {
         context_.kernels.split_points(reinterpret_cast<const float*>(points.data()), count, swarm.x.data(),
                                       swarm.y.data(), swarm.z.data());
     } else {
@@ -103,7 +127,8 @@ SwarmSums Swarms::sum_points(const Swarm& swarm, Row row, std::uint32_t first, s
                          .listener_count = listeners_.count(),
                          .rolloff = &sound.falloff.rolloff,
                          .ring = &speakers.ring,
-                         .focus = sound.focus};
+                         .focus = overrides_.focus(row, sound.focus),
+                         .pan_radius = sound.pan_radius};
     const bool whole = first % kLanes == 0 && (count % kLanes == 0 || first + count == swarm.state.info.points);
     SwarmSums sums{};
     (whole ? context_.kernels.swarm : scalar::swarm)(args, sums);

@@ -23,7 +23,7 @@ struct SwarmState {
 class Swarms {
 public:
     Swarms(const SceneContext& context, const EmitterPool& pool, const SoundTable& sounds, const GroupTable& groups,
-           const Listeners& listeners, Placement& placement);
+           const Overrides& overrides, const Listeners& listeners, Placement& placement);
 
     // ---- Set-up
 
@@ -71,6 +71,8 @@ private:
     };
 
     static void reserve(Swarm& swarm, std::size_t points);
+    template <class Point>
+    [[nodiscard]] std::size_t nearest_point(std::span<const Point> points, const Position& origin) const noexcept;
     Swarm& swarm_of(Row row) noexcept { return swarms_[groups_.of(row).swarm]; }
     /// The sound whose rolloff and spread it takes: that of its first layer that has not ended.
     [[nodiscard]] std::uint32_t leading_sound(Row row) const noexcept;
@@ -84,6 +86,7 @@ private:
     const EmitterPool& pool_;
     const SoundTable& sounds_;
     const GroupTable& groups_;
+    const Overrides& overrides_;
     const Listeners& listeners_;
     Placement& placement_;
     std::pmr::vector<Swarm> swarms_;  // an ended swarm's memory waits for the next, since `update` never frees

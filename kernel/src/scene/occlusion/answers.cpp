@@ -1,6 +1,7 @@
 #include "scene/occlusion/answers.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 #include <utility>
 
@@ -55,6 +56,13 @@ void OcclusionAnswers::set_path(Row row, const std::optional<SoundPath>& path) n
     in_use_ = in_use_ || pool_.occluded(row);
 }
 
+void OcclusionAnswers::drop_answer(Row row) noexcept {
+    if (!pool_.occlusion[row].answered) return;
+    pool_.occlusion.at(row).answered = false;
+    pool_.blocked_target.at(row) = 0;
+    set_path(row, std::nullopt);
+}
+
 void OcclusionAnswers::begin_asking() noexcept {
     ++ticket_;
     asking_ = true;
@@ -73,7 +81,7 @@ bool OcclusionAnswers::clearer(Row row, float blocked, float length) const noexc
     if (length == had_length) return blocked < had_blocked;
     const float straight = perception_.straight_distance(row);
     const auto merit = [&](float way_blocked, float way_length) {
-        const float distance = std::max(straight, way_length);
+        const float distance = perception_.scaled(row, std::max(straight, way_length));
         float loudest = 0;
         groups_.for_each_part(row, [&](Row part) {
             if (pool_.has(part, kGroup)) return;
@@ -127,6 +135,31 @@ bool OcclusionAnswers::take(const OcclusionQuery& query, const OcclusionAnswer& 
     return true;
 }
 
+void OcclusionAnswers::borrow(Row row, Row donor, bool snap) noexcept {
+    // A way round the walls is shared only with a neighbour that is nearer than the listener.
+    const float straight = perception_.straight_distance(row);
+    const float detour = pool_.path_length[donor] - perception_.straight_distance(donor);
+    const Position at = pool_.position(row);
+    const Position beside = pool_.position(donor);
+    const bool near = std::hypot(at.x - beside.x, at.y - beside.y, at.z - beside.z) < straight;
+    std::optional<SoundPath> path =
+        near && detour > 0.01f * straight && swarms_.find(row) == nullptr ? pool_.path(donor) : std::nullopt;
+    if (path) path->length = straight + detour;
+
+    const float blocked = pool_.blocked_target[donor];
+    const bool jumps = path || (snap && blocked > 0);
+    groups_.for_each_part(row, [&](Row part) {
+        pool_.blocked_target.at(part) = blocked;
+        if (snap) pool_.blocked.at(part) = blocked;
+        set_path(part, path);
+        pool_.occlusion.at(part).answered = true;
+        pool_.answered_ticket.at(part) = std::uint16_t(ticket_ - kLongAgo);
+        if (jumps) perception_.mark_stale(part);
+    });
+    if (jumps) layers_.mark_stale(row);
+    jumped_ = jumped_ || jumps;
+}
+
 bool OcclusionAnswers::measure_jumps() noexcept {
     if (!std::exchange(jumped_, false)) return false;
     layers_.drive_stale();
@@ -138,16 +171,13 @@ void OcclusionAnswers::forget(bool everything) noexcept {
     stale_ticket_ = ticket_;
     pool_.for_each_row([&](Row row) {
         OcclusionState& state = pool_.occlusion.at(row);
+        drop_answer(row);
         if (everything) {
-            pool_.blocked.at(row) = 0;
+            pool_.blocked.at(row) = pool_.blocked_target.at(row) = 0;
+            set_path(row, std::nullopt);
             state.asked = false;
             state.snap_next = true;
         }
-        if (everything || state.answered) {
-            pool_.blocked_target.at(row) = 0;
-            set_path(row, std::nullopt);
-        }
-        state.answered = false;
         pool_.mark_due(row);
     });
 }

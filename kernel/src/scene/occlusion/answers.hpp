@@ -16,6 +16,8 @@ public:
     void start(Row row, float blocked) noexcept;
     void set_blocked(Row row, float blocked) noexcept;
     void set_path(Row row, const std::optional<SoundPath>& path) noexcept;
+    /// Makes it clear if its occlusion comes from the provider, which will not be asked again.
+    void drop_answer(Row row) noexcept;
 
     // ---- Asking. Each update's queries have a ticket, by which late answers are put in order.
 
@@ -29,6 +31,8 @@ public:
 
     /// False if the emitter has ended, or the query is from before a reset.
     bool take(const OcclusionQuery& query, const OcclusionAnswer& answer) noexcept;
+    /// For a newcomer that has not been asked about: takes another emitter's answer for now.
+    void borrow(Row row, Row donor, bool snap) noexcept;
     /// Measures again those whose level has jumped by an answer in this update, and says whether there were any.
     bool measure_jumps() noexcept;
     /// Makes the targets clear, of every emitter or only of those that the provider set, and ignores late answers.

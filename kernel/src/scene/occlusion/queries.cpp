@@ -11,6 +11,7 @@ namespace {
 
 /// A newcomer that turns out to be blocked can lose its voice to another, which is then asked about too.
 constexpr int kNewcomerRounds = 3;
+constexpr int kLendingRounds = 16;
 
 /// A swarm needs many answers to change, so its turn comes this many times as often.
 constexpr std::uint32_t kSwarmUrgency = 4;
@@ -24,7 +25,8 @@ OcclusionQueries::OcclusionQueries(const EngineConfig& config, const Clock& cloc
                                    const EmitterPool& pool, const SoundTable& sounds, const GroupTable& groups,
                                    const Listeners& listeners, const Perception& perception, Swarms& swarms,
                                    const Layers& layers, VoiceLimiter& limiter, OcclusionAnswers& answers)
-    : clock_(clock),
+    : max_voices_(config.max_voices),
+      clock_(clock),
       refusals_(refusals),
       pool_(pool),
       sounds_(sounds),
@@ -37,11 +39,13 @@ OcclusionQueries::OcclusionQueries(const EngineConfig& config, const Clock& cloc
       answers_(answers),
       listed_round_(config.memory),
       shortlist_(config.memory, budget_),
+      newcomers_(config.memory, pool, answers),
       queries_(config.memory, std::size_t{budget_} * limits::kListeners) {}
 
 void OcclusionQueries::set_provider(Occlusion::Provider provider, Occlusion::BatchProvider batch_provider) {
     if (provider || batch_provider) {
         listed_round_.grow(groups_.capacity());
+        newcomers_.reserve(max_voices_);
     } else {
         answers_.forget(false);
     }
@@ -63,26 +67,20 @@ bool OcclusionQueries::answer(const OcclusionQuery& query, const OcclusionAnswer
     return answers_.take(query, answer);
 }
 
-bool OcclusionQueries::had_voice(Row owner) const noexcept {
-    if (!pool_.has(owner, kGroup)) return pool_.has_voice(owner);
-    return groups_.of(owner).voiced_plan + 1 == clock_.plan() && clock_.plan() > 1;
-}
-
 void OcclusionQueries::begin_round(std::uint32_t wanted) noexcept {
     ++round_;
     shortlist_.begin_round(wanted);
 }
 
-/// Offers a group once, however many of its layers qualify.
-void OcclusionQueries::offer(Row owner, std::uint64_t rank) noexcept {
-    if (pool_.has(owner, kGroup) && std::exchange(listed_round_[groups_.index_of(owner)], round_) == round_) return;
-    shortlist_.offer(make_key(rank, owner));
+/// A group is listed once in a round, however many of its layers qualify.
+bool OcclusionQueries::first_listing(Row owner) noexcept {
+    return !pool_.has(owner, kGroup) || std::exchange(listed_round_[groups_.index_of(owner)], round_) != round_;
 }
 
 void OcclusionQueries::offer_by_age(Row owner) noexcept {
     const std::uint32_t urgency = swarms_.find(owner) != nullptr ? kSwarmUrgency : 1;
     const std::uint32_t waited = answers_.updates_since_asked(owner) * urgency;
-    if (waited > 0 && can_be_occluded(pool_, owner)) offer(owner, waited);
+    if (waited > 0 && can_be_occluded(pool_, owner) && first_listing(owner)) shortlist_.offer(make_key(waited, owner));
 }
 
 /// Returns how many winners are not newcomers.
@@ -97,13 +95,45 @@ std::uint32_t OcclusionQueries::mark_newcomers() noexcept {
     return others;
 }
 
-/// Those about to be heard for the first time come before those that the budget has already kept waiting.
-void OcclusionQueries::list_newcomers() noexcept {
+void OcclusionQueries::list_newcomers(std::uint32_t wanted) noexcept {
+    begin_round(wanted);
+    newcomers_.clear_candidates();
     for (const std::uint64_t key : limiter_.winners()) {
         const Row owner = groups_.owner(row_of_key(key));
-        if (!can_be_occluded(pool_, owner) || pool_.occlusion[owner].asked) continue;
-        offer(owner, std::uint64_t{!had_voice(owner)} << 39 | key >> 25);
+        if (can_be_occluded(pool_, owner) && !pool_.occlusion[owner].asked && first_listing(owner))
+            newcomers_.add_candidate({.row = owner, .rank = key >> 26, .first_time = !had_voice(owner)});
     }
+    for (const Newcomers::Candidate& c : newcomers_.pick_apart(wanted))
+        shortlist_.offer(make_key(std::uint64_t{c.picked} << 39 | std::uint64_t{c.first_time} << 38 | c.rank, c.row));
+}
+
+/// One that is muffled by its neighbour's answer may lose its voice to another, which then needs an answer too.
+void OcclusionQueries::lend_answers() noexcept {
+    const auto unanswered = [&](Row owner) {
+        const OcclusionState state = pool_.occlusion[owner];
+        return can_be_occluded(pool_, owner) && !state.asked && !state.answered && !pool_.occluded(owner) &&
+               !pool_.has(owner, kOnPath);
+    };
+    const auto& winners = limiter_.winners();
+    const auto owner_of = [&](std::uint64_t key) { return groups_.owner(row_of_key(key)); };
+    if (std::none_of(winners.begin(), winners.end(), [&](std::uint64_t key) { return unanswered(owner_of(key)); }))
+        return;
+    for (const std::uint64_t key : winners) {
+        if (answers_.updates_since_asked(owner_of(key)) != 0) add_donor(owner_of(key));
+    }
+    for (int round = 1;; ++round) {
+        for (const std::uint64_t key : winners) {
+            if (unanswered(owner_of(key))) newcomers_.lend_to(owner_of(key), had_voice(owner_of(key)));
+        }
+        if (!answers_.measure_jumps() || round == kLendingRounds) return;
+        limiter_.choose();
+        mark_newcomers();
+    }
+}
+
+void OcclusionQueries::add_donor(Row owner) noexcept {
+    // A swarm's answer is a mean over many places.
+    if (can_be_occluded(pool_, owner) && swarms_.find(owner) == nullptr) newcomers_.add_donor(owner);
 }
 
 /// The longest unasked of the voices, and of those that would be voices if they were clear.
@@ -152,14 +182,16 @@ void OcclusionQueries::ask() noexcept {
     answers_.begin_asking();
     const std::uint32_t kept_back = std::min(budget_ > 1 ? std::max(budget_ / 4, 1U) : 0U, mark_newcomers());
     std::uint32_t left = budget_;
+    newcomers_.clear_donors();
     for (int round = 0; round < kNewcomerRounds && left > kept_back; ++round) {
-        begin_round(left - kept_back);
-        list_newcomers();
+        list_newcomers(left - kept_back);
         left -= ask_shortlist(true);
+        for (const std::uint64_t key : shortlist_.keys()) add_donor(row_of_key(key));
         if (!answers_.measure_jumps()) break;
         limiter_.choose();
         mark_newcomers();
     }
+    lend_answers();
     begin_round(left);
     list_others();
     ask_shortlist(false);

@@ -1,7 +1,7 @@
 // Shares out the budget of queries, and puts them to the game's provider.
 #pragma once
 
-#include "scene/occlusion/answers.hpp"
+#include "scene/occlusion/newcomers.hpp"
 #include "scene/refusals.hpp"
 #include "scene/voices/voice_limiter.hpp"
 
@@ -31,16 +31,20 @@ public:
     [[nodiscard]] std::uint64_t rays() const noexcept { return rays_; }
 
 private:
-    [[nodiscard]] bool had_voice(Row owner) const noexcept;
+    [[nodiscard]] bool had_voice(Row owner) const noexcept { return groups_.had_voice(owner, clock_.plan()); }
+    bool first_listing(Row owner) noexcept;
     void begin_round(std::uint32_t wanted) noexcept;
-    void offer(Row owner, std::uint64_t rank) noexcept;
+
     void offer_by_age(Row owner) noexcept;
     std::uint32_t mark_newcomers() noexcept;
-    void list_newcomers() noexcept;
+    void list_newcomers(std::uint32_t wanted) noexcept;
+    void lend_answers() noexcept;
+    void add_donor(Row owner) noexcept;
     void list_others() noexcept;
     std::uint32_t ask_shortlist(bool newcomers) noexcept;
     void ask() noexcept;
 
+    const std::uint32_t max_voices_;
     const Clock& clock_;
     Refusals& refusals_;
     const EmitterPool& pool_;
@@ -60,6 +64,7 @@ private:
     std::uint32_t round_ = 0;             // counts shortlists
     Column<std::uint32_t> listed_round_;  // by group; allocated with the first provider
     Shortlist shortlist_;
+    Newcomers newcomers_;
     List<OcclusionQuery> queries_;
 };
 

@@ -6,7 +6,8 @@ namespace earful::detail {
 namespace {
 
 bool sounds_alike(const Voice& a, const Voice& b) {
-    return a.gain == b.gain && a.pan == b.pan && a.pitch == b.pitch && a.cutoff_hz == b.cutoff_hz;
+    return a.gain == b.gain && a.pan == b.pan && a.pitch == b.pitch && a.cutoff_hz == b.cutoff_hz &&
+           a.high_pass_hz == b.high_pass_hz;
 }
 
 }  // namespace
@@ -34,7 +35,7 @@ BackendDriver::BackendDriver(const SceneContext& context, Clock& clock, const Em
 void BackendDriver::put_off_one_shots(std::uint64_t last_clock) noexcept {
     for (const AssignedVoice& voice : voices_) {
         if (voice.row == kNone || voice.source.ring != nullptr || timelines_.looping(voice.row)) continue;
-        const Moment start = pool_.anchor[voice.row];
+        const Moment start = timelines_.start_frame(voice.row);
         if (start <= last_clock || start >= clock_.now()) continue;
         groups_.for_each_part(groups_.owner(voice.row), [&](Row row) { timelines_.put_off(row, start); });
     }
@@ -78,7 +79,7 @@ void BackendDriver::start(BackendVoice& voice, Row row) noexcept {
         return;
     }
     failures_.push({voice.voice.emitter, voice.voice.sound, code});
-    endings_.mark(row);
+    endings_.mark(row, EndReason::failed);
 }
 
 void BackendDriver::drive(const Plan& plan) noexcept {

@@ -7,10 +7,11 @@
 namespace earful::detail {
 
 Panner::Panner(const SceneContext& context, const EmitterPool& pool, const SoundTable& sounds,
-               const Listeners& listeners, const VoiceTable& voices, const Swarms& swarms)
+               const Overrides& overrides, const Listeners& listeners, const VoiceTable& voices, const Swarms& swarms)
     : context_(context),
       pool_(pool),
       sounds_(sounds),
+      overrides_(overrides),
       listeners_(listeners),
       voices_(voices),
       swarms_(swarms),
@@ -24,6 +25,9 @@ void Panner::add(const AssignedVoice& voice, const CompiledSound& sound, const P
         columns_[kShares + listener][voice.first_track] = perceived.shares[listener];
     put_offset(voice, listeners_.poses()[0]);
     put_levels(voice, sound);
+    if (!pool_.has(voice.row, kOverridden)) return;
+    columns_[kFocus][voice.first_track] = overrides_.focus(voice.row, sound.focus);
+    if (sound.pan) columns_[kMinDistance][voice.first_track] *= overrides_.of(voice.row).distance_scale;
 }
 
 /// Where the voice seems to be, from the listener, along the world's axes.
@@ -32,7 +36,7 @@ void Panner::put_offset(const AssignedVoice& voice, const ListenerPose& listener
     const CompiledSound& sound = sounds_[voice.sound];
     const Vector shift = pool_.has(row, kOnPath) ? pool_.apparent[row] : Vector{};
     std::array<double, 3> at{pool_.x[row] + shift.x, pool_.y[row] + shift.y, pool_.z[row] + shift.z};
-    if (!sound.pan) at = {0, 0, -sound.falloff.rolloff.min_distance};
+    if (!sound.pan) at = {0, 0, -sound.pan_radius};
     const bool relative = !sound.pan || pool_.has(row, kRelative);
     for (std::size_t axis = 0; axis < 3; ++axis) {
         columns_[kX + axis][voice.first_track] =
@@ -82,12 +86,28 @@ PlannedTrack& Panner::further_track(Plan& plan, const AssignedVoice& voice, std:
     const std::uint32_t first = voice.first_track;
     float* const muffling = plan.targets[context_.format.speakers];
     muffling[first + read] = muffling[first];
+    plan.set_high_pass(first + read, voice.high_pass_hz);
     PlannedTrack& track = plan.tracks[first + read] = plan.tracks[first];
     track.serial += read;
     return track;
 }
 
+/// What a pan makes of the `gain` that a speaker has from a clip with no position. One channel moves across the front
+/// with constant power. Of several, those on the far side are turned down.
+float Panner::panned(std::uint32_t channels, std::uint32_t speaker, float gain, float pan) const noexcept {
+    const SpeakerRing& ring = context_.speakers.ring;
+    if (pan == 0 || ring.count == 1 || speaker >= ring.count) return gain;
+    const auto quarter_sine = [](float t) { return std::sin(t * std::numbers::pi_v<float> / 2); };
+    const float toward = ring.angle[speaker] * pan;  // above 0 on the near side, and 0 for the centre
+    if (channels > 1) return toward < 0 ? gain * quarter_sine(1 - std::abs(pan)) : gain;
+    const bool front_pair = ring.channel[speaker] < 2;
+    if (ring.count <= 4) return front_pair ? quarter_sine((1 + std::copysign(pan, toward)) / 2) : 0;
+    if (toward == 0) return quarter_sine(1 - std::abs(pan));
+    return front_pair && toward > 0 ? quarter_sine(std::abs(pan)) : 0;
+}
+
 void Panner::route_channels(Plan& plan, const AssignedVoice& voice) noexcept {
+    const float pan = overrides_.of(voice.row).pan.value_or(0);
     const SpeakerMap& speakers = context_.speakers;
     for (std::uint32_t channel = 0; channel < voice.tracks; ++channel) {
         further_track(plan, voice, channel).source = voice.source.with_channel(channel);
@@ -95,11 +115,12 @@ void Panner::route_channels(Plan& plan, const AssignedVoice& voice) noexcept {
         const float sign = speakers.channels == 1 && (voice.source.inverted >> channel & 1) != 0 ? -1.0f : 1.0f;
         for (std::uint32_t speaker = 0; speaker < speakers.channels; ++speaker) {
             plan.targets[speaker][voice.first_track + channel] =
-                sign * voice.gain * speakers.routing[voice.tracks - 1][channel][speaker];
+                sign * voice.gain *
+                panned(voice.tracks, speaker, speakers.routing[voice.tracks - 1][channel][speaker], pan);
         }
     }
     plan.feeds_lfe = plan.feeds_lfe || lfe_channel(voice.tracks) < voice.tracks;
-    columns_[kSide][voice.first_track] = 0;
+    columns_[kSide][voice.first_track] = pan;
 }
 
 /// The first read feeds every speaker until the swarm envelops, and then hands each over to a read of its own.

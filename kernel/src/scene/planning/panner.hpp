@@ -8,8 +8,8 @@ namespace earful::detail {
 
 class Panner {
 public:
-    Panner(const SceneContext& context, const EmitterPool& pool, const SoundTable& sounds, const Listeners& listeners,
-           const VoiceTable& voices, const Swarms& swarms);
+    Panner(const SceneContext& context, const EmitterPool& pool, const SoundTable& sounds, const Overrides& overrides,
+           const Listeners& listeners, const VoiceTable& voices, const Swarms& swarms);
 
     // ---- For each voice, once its gain and its first track are known
 
@@ -40,17 +40,19 @@ private:
     void put_levels(const AssignedVoice& voice, const CompiledSound& sound) noexcept {
         columns_[kGain][voice.first_track] = voice.gain;
         columns_[kFocus][voice.first_track] = sound.focus;
-        columns_[kMinDistance][voice.first_track] = sound.falloff.rolloff.min_distance;
+        columns_[kMinDistance][voice.first_track] = sound.pan_radius;
     }
     void put_offset(const AssignedVoice& voice, const ListenerPose& listener) noexcept;
     void run_kernel(Plan& plan) noexcept;
     PlannedTrack& further_track(Plan& plan, const AssignedVoice& voice, std::uint32_t read) const noexcept;
+    [[nodiscard]] float panned(std::uint32_t channels, std::uint32_t speaker, float gain, float pan) const noexcept;
     void route_channels(Plan& plan, const AssignedVoice& voice) noexcept;
     void spread_swarm(Plan& plan, const AssignedVoice& voice) noexcept;
 
     const SceneContext& context_;
     const EmitterPool& pool_;
     const SoundTable& sounds_;
+    const Overrides& overrides_;
     const Listeners& listeners_;
     const VoiceTable& voices_;
     const Swarms& swarms_;

@@ -7,7 +7,8 @@ namespace {
 
 constexpr float kLoudest = 1e9f;  // keeps the mix finite whatever gains are multiplied together
 /// A voice with any of these is planned the long way.
-constexpr std::uint32_t kFeatureFlags = kNoPosition | kRelative | kSwarmVoice | kMoving | kOnPath | kLayer;
+constexpr std::uint32_t kFeatureFlags =
+    kNoPosition | kRelative | kSwarmVoice | kMoving | kOnPath | kLayer | kOverridden;
 
 }  // namespace
 
@@ -38,6 +39,7 @@ void Planner::plan_features(AssignedVoice& voice, const CompiledSound& sound, co
     const Perceived perceived = needed ? perception_.perceive(args, row) : Perceived{};
     if (shifted) voice.pitch *= perception_.doppler_ratio(row, perceived);
     voice.muffling = filtering_.muffling(row, perceived.loudest.distance);
+    voice.high_pass_hz = filtering_.high_pass_hz(row);
     panner_.add(voice, sound, perceived);
 }
 
@@ -55,22 +57,26 @@ void Planner::write(Plan& plan, double dt) noexcept {
     const MeasureArgs args = perception_.measure_args(false);
     const bool lone_still_listener = listeners_.count() == 1 && !listeners_.any_moving();
     float* const muffling = plan.targets[context_.format.speakers];
+    plan.any_high_pass = false;
     std::uint32_t tracks = 0;
     for (AssignedVoice& voice : voices_) {
         const Row row = voice.row, owner = groups_.owner(row);
         const CompiledSound& sound = sounds_[voice.sound];
         voice.first_track = tracks;
         tracks += voice.tracks;
-        voice.pitch = sound.pitch * pool_.pitch[row];
+        const EffectiveBus& bus = routing_.bus(row);
+        voice.pitch = sound.pitch * pool_.pitch[row] * bus.pitch;
         // The emitter's own gain goes apart, as the track's level, so that it can fade to the sample.
-        voice.gain = std::min(pool_.loudness[row] / pool_.peak_gain(owner) * routing_.gain(row), kLoudest);
+        voice.gain = std::min(pool_.loudness[row] / pool_.peak_gain(owner) * (sound.rank.gain * bus.gain), kLoudest);
         const bool plain =
             sound.plain && !pool_.has(row, kFeatureFlags) && lone_still_listener && pool_.blocked[row] == 0;
         if (plain) [[likely]] {
-            voice.muffling = routing_.bus(row).muffling;
+            voice.muffling = bus.muffling;
+            voice.high_pass_hz = 0;
             panner_.add_plain(voice, sound);
         } else {
             plan_features(voice, sound, args);
+            plan.set_high_pass(voice.first_track, voice.high_pass_hz);
         }
         muffling[voice.first_track] = std::max(voice.muffling - always_open_, 0.0f);
 
@@ -96,13 +102,14 @@ Voice Planner::describe(const AssignedVoice& voice) const noexcept {
             .gain = voice.gain * timelines_.level_now(voice.row),
             .pan = panner_.side(voice),
             .pitch = voice.pitch,
-            .cutoff_hz = filtering_.cutoff_hz(voice.muffling)};
+            .cutoff_hz = filtering_.cutoff_hz(voice.muffling),
+            .high_pass_hz = voice.high_pass_hz};
 }
 
 std::span<const Voice> Planner::describe_all() noexcept {
     described_.clear();
     for (const AssignedVoice& voice : voices_) {
-        if (voice.row != kNone) described_.push(describe(voice));
+        if (voice.row != kNone && !timelines_.scheduled(voice.row)) described_.push(describe(voice));
     }
     return {described_.begin(), described_.size()};
 }

@@ -1,10 +1,10 @@
 #include "scene/routing/buses.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "assets/curve_table.hpp"
-#include "base/checks.hpp"
 
 namespace earful::detail {
 
@@ -14,35 +14,84 @@ Buses::Buses(std::pmr::memory_resource* memory)
 std::uint32_t Buses::add(std::string_view name, std::uint32_t parent) {
     if (parent == kNone) reject("parent", "not a bus of this scene");
     if (name.empty()) reject("name", "a bus needs one");
-    if (std::find(names_.begin(), names_.end(), name) != names_.end())
-        reject("name", "there is already a bus called '" + std::string(name) + "'");
-    const std::uint32_t index = size();
+    if (find(name) != kNone) reject("name", "there is already a bus called '" + std::string(name) + "'");
+    std::uint32_t index = parent + 1;
+    while (index < size() && live(index)) ++index;
     if (index == limits::kBuses) reject("bus", "a scene holds at most 4096");
-    if (index == nodes_.capacity()) {
-        effective_.reserve(std::size_t{2} * index);
-        nodes_.reserve(std::size_t{2} * index);
+    if (index == size()) {
+        if (index == nodes_.capacity()) {
+            effective_.reserve(std::size_t{2} * index);
+            nodes_.reserve(std::size_t{2} * index);
+        }
+        names_.emplace_back();
+        nodes_.emplace_back();
+        effective_.emplace_back();
     }
-    names_.emplace_back(name);
-    nodes_.push_back({.parent = parent});
-    effective_.push_back(effective_[parent]);
+    names_[index] = name;
+    nodes_[index] = {.parent = parent, .generation = nodes_[index].generation, .next_pitch = effective_[parent].pitch};
+    effective_[index] = effective_[parent];
     return index;
 }
 
-bool Buses::resolve() noexcept {
-    if (!std::exchange(changed_, false)) return false;
-    bool pause_changed = false;
+void Buses::remove(std::uint32_t bus) noexcept {
+    for (std::uint32_t index = bus; index < size(); ++index) {
+        if (!live(index) || (index != bus && live(parent(index)))) continue;
+        names_[index].clear();
+        nodes_[index] = {.generation = nodes_[index].generation + 1};
+    }
+    changed_ = true;
+}
+
+void Buses::fade_to(std::uint32_t bus, float gain, double seconds) noexcept {
+    Node& node = nodes_[bus];
+    node.target_gain = gain;
+    node.fade_seconds = seconds;
+    if (seconds == 0) node.gain = gain;
+    fading_ = fading_ || seconds > 0;
+    changed_ = true;
+}
+
+void Buses::advance_fades(double dt) noexcept {
+    if (!std::exchange(fading_, false)) return;
+    changed_ = true;
+    for (Node& node : nodes_) {
+        if (node.fade_seconds == 0) continue;
+        const double step = std::min(dt, node.fade_seconds);
+        node.gain = std::lerp(node.gain, node.target_gain, float(step / node.fade_seconds));
+        node.fade_seconds -= step;
+        fading_ = true;
+    }
+}
+
+Buses::Changes Buses::resolve() noexcept {
+    Changes changes;
+    if (!std::exchange(changed_, false)) return changes;
+    highest_gain_ = 0;
     for (std::uint32_t index = 0; index < size(); ++index) {
-        const Node& node = nodes_[index];
+        Node& node = nodes_[index];
         const BusSettings& own = node.settings;
         const EffectiveBus above = index == 0 ? EffectiveBus{} : effective_[node.parent];
-        const float muffling = own.cutoff_hz < limits::kOpenCutoffHz ? octaves_below_open(own.cutoff_hz) : 0;
+        EffectiveBus& bus = effective_[index];
         const bool paused = above.paused || own.paused;
-        pause_changed = pause_changed || paused != effective_[index].paused;
-        effective_[index] = {.gain = std::min(own.muted ? 0 : above.gain * own.gain * node.duck_gain, limits::kGain),
-                             .muffling = std::max(above.muffling, muffling),
-                             .paused = paused};
+        changes.pause = changes.pause || paused != bus.paused;
+        bus.paused = paused;
+        bus.gain = std::min(own.muted ? 0 : above.gain * node.gain * node.duck_gain, limits::kGain);
+        bus.muffling = std::max(above.muffling, muffling_of(own.cutoff_hz));
+        const float pitch_above = index == 0 ? 1 : nodes_[node.parent].next_pitch;
+        node.next_pitch = std::clamp(pitch_above * own.pitch, limits::kMinPitch, limits::kMaxPitch);
+        changes.pitch = changes.pitch || pitch_changes(index);
+        highest_gain_ = std::max(highest_gain_, bus.gain);
     }
-    return pause_changed;
+    return changes;
+}
+
+void Buses::apply_pitches() noexcept {
+    for (std::uint32_t index = 0; index < size(); ++index) effective_[index].pitch = nodes_[index].next_pitch;
+}
+
+std::uint32_t Buses::find(std::string_view name) const noexcept {
+    const auto found = std::find(names_.begin(), names_.end(), name);
+    return found != names_.end() && !name.empty() ? std::uint32_t(found - names_.begin()) : kNone;
 }
 
 bool Buses::contains(std::uint32_t upper, std::uint32_t bus) const noexcept {
@@ -54,16 +103,18 @@ BusInfo Buses::info(std::uint32_t bus) const noexcept {
     const Node& node = nodes_[bus];
     return {.name = names_[bus],
             .parent = bus == 0 ? Bus{} : handle(node.parent),
-            .gain = node.settings.gain,
+            .gain = node.target_gain,
             .muted = node.settings.muted,
             .paused = node.settings.paused,
             .cutoff_hz = node.settings.cutoff_hz,
-            .duck_gain = node.duck_gain};
+            .duck_gain = node.duck_gain,
+            .pitch = node.settings.pitch};
 }
 
 void Buses::validate(Validation& check) const noexcept {
     for (std::uint32_t bus = 1; bus < size(); ++bus) {
-        check.expect(parent(bus) < bus, "a parent comes before its children");
+        if (!live(bus)) continue;
+        check.expect(parent(bus) < bus && live(parent(bus)), "a parent comes before its children");
         check.expect(effective_[bus].paused || !effective_[parent(bus)].paused, "a pause reaches the buses below");
     }
 }

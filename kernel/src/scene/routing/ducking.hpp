@@ -1,38 +1,50 @@
 // Turns buses down while others have voices.
 #pragma once
 
-#include "scene/routing/routing.hpp"
+#include <unordered_map>
+
+#include "scene/emitters/timelines.hpp"
 
 namespace earful::detail {
 
 class Ducking {
 public:
-    Ducking(std::pmr::memory_resource* memory, Buses& buses, const Routing& routing, const VoiceTable& voices,
-            const Timelines& timelines);
+    Ducking(std::pmr::memory_resource* memory, const EmitterPool& pool, Buses& buses, const Routing& routing,
+            const VoiceTable& voices, const Timelines& timelines);
 
     /// Set-up. A second one for the same two buses replaces the first. Throws std::invalid_argument.
     void add(Bus target, const DuckDef& def);
+    /// Set-up. Drops those of buses that have been removed.
+    void forget_removed_buses() noexcept;
+
     void update(double dt) noexcept;
 
 private:
     struct Duck {
-        std::uint32_t target, by;
+        std::uint32_t target;
+        std::uint32_t by;
         float depth_db;
-        double attack, release;
+        float threshold;  // a gain
+        double attack;
+        double release;
         double amount = 0;  // 0 to 1
+
+        [[nodiscard]] std::uint32_t key() const noexcept { return target * limits::kBuses + by; }
     };
     struct Tally {
-        bool voiced = false;
+        float loudest_voice = 0;
         float gain = 1;
     };
 
-    void find_voiced_buses() noexcept;
+    void find_loudest_voices() noexcept;
 
+    const EmitterPool& pool_;
     Buses& buses_;
     const Routing& routing_;
     const VoiceTable& voices_;
     const Timelines& timelines_;
     std::pmr::vector<Duck> ducks_;
+    std::pmr::unordered_map<std::uint32_t, std::size_t> index_by_key_;
     Column<Tally> tallies_;  // by bus, allocated with the first duck
 };
 

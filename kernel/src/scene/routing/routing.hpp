@@ -1,43 +1,39 @@
 // Which bus each emitter plays through, and what that does to it.
 #pragma once
 
-#include "scene/emitters/timelines.hpp"
+#include "scene/emitters/overrides.hpp"
 #include "scene/routing/buses.hpp"
+#include "scene/sounds/sound_table.hpp"
 
 namespace earful::detail {
 
 class Routing {
 public:
-    Routing(const EmitterPool& pool, const SoundTable& sounds, const GroupTable& groups, Buses& buses,
-            Timelines& timelines)
-        : pool_(pool), sounds_(sounds), groups_(groups), buses_(buses), timelines_(timelines) {}
-
-    /// Takes the game's changes to buses, and passes their pauses on to their emitters.
-    void update() noexcept;
-    /// Has the next update see which groups have all their layers on paused buses.
-    void recheck_pauses() noexcept { recheck_ = true; }
+    Routing(const EmitterPool& pool, const SoundTable& sounds, const Overrides& overrides, const Buses& buses)
+        : pool_(pool), sounds_(sounds), overrides_(overrides), buses_(buses) {}
 
     [[nodiscard]] const EffectiveBus* buses() const noexcept { return buses_.effective(); }
-    [[nodiscard]] std::uint32_t bus_index(Row row) const noexcept { return sounds_.ranks()[pool_.sound_of(row)].bus; }
-    [[nodiscard]] const EffectiveBus& bus(Row row) const noexcept { return buses_.effective()[bus_index(row)]; }
-    /// The gain of a sound and its buses, which the measured loudness leaves out.
-    [[nodiscard]] float sound_gain(std::uint32_t sound) const noexcept {
-        const SoundRank& rank = sounds_.ranks()[sound];
-        return rank.gain * buses_.effective()[rank.bus].gain;
+    [[nodiscard]] std::uint32_t bus_index(Row row) const noexcept {
+        if (pool_.has(row, kOverridden) && overrides_.of(row).bus != kNone) [[unlikely]]
+            return overrides_.of(row).bus;
+        return sounds_.ranks()[pool_.sound_of(row)].bus;
     }
-    /// The same for one row.
-    [[nodiscard]] float gain(Row row) const noexcept { return sound_gain(pool_.sound_of(row)); }
+    [[nodiscard]] const EffectiveBus& bus(Row row) const noexcept { return buses()[bus_index(row)]; }
+
+    /// The gain of a row's sound and buses, which the measured loudness leaves out.
+    [[nodiscard]] float gain(Row row) const noexcept {
+        return sounds_.ranks()[pool_.sound_of(row)].gain * bus(row).gain;
+    }
+    /// The same for all the rows of a page of this sound. If some have overrides, the most that it can be.
+    [[nodiscard]] float page_gain(const SoundRank& sound, std::uint8_t traits) const noexcept {
+        return sound.gain * ((traits & kPageOverridden) != 0 ? buses_.highest_gain() : buses()[sound.bus].gain);
+    }
 
 private:
-    void pause_rows() noexcept;
-    void pause_groups() noexcept;
-
     const EmitterPool& pool_;
     const SoundTable& sounds_;
-    const GroupTable& groups_;
-    Buses& buses_;
-    Timelines& timelines_;
-    bool recheck_ = false;
+    const Overrides& overrides_;
+    const Buses& buses_;
 };
 
 }  // namespace earful::detail

@@ -24,14 +24,14 @@ void check_sound(const SoundDef& def, std::uint32_t bus) {
     require_within("gain", def.gain, 0, limits::kGain);
     require_within("pitch", def.pitch, limits::kMinPitch, limits::kMaxPitch);
     require_within("priority", def.priority, limits::kMinPriority, limits::kMaxPriority);
-    if (def.max_instances == 0U) reject("max_instances", "must be at least 1", 0);
+    if (def.pan_radius) require_within("pan_radius", *def.pan_radius, 0, limits::kCoordinate);
+    if (!valid_high_pass(def.high_pass_hz)) reject("high_pass_hz", "must be 0, or from 10 to 20000", def.high_pass_hz);
     require_within("spread", def.spread, 0, 1);
     require_within("doppler", def.doppler, 0, 1000);
-    require_within("cooldown", def.cooldown, 0, limits::kFadeSeconds);
+
     require_within("pitch_variation_semitones", def.pitch_variation_semitones, 0, 24);
     require_within("gain_variation_db", def.gain_variation_db, 0, 40);
-    if (def.steal > Steal::newest) reject("steal", "must be quietest, oldest or newest");
-    if (def.when_virtual > WhenVirtual::end) reject("when_virtual", "must be keep_time or end");
+
     if (bus == kNone) reject("bus", "not a bus of this scene");
 }
 
@@ -87,9 +87,33 @@ std::shared_ptr<CompiledSound> new_compiled_sound(std::pmr::memory_resource* mem
     return std::allocate_shared<CompiledSound>(std::pmr::polymorphic_allocator<>(memory), memory);
 }
 
-std::shared_ptr<const CompiledSound> compile_sound(const SceneContext& context, const SoundDef& def,
-                                                   std::uint32_t bus) {
+template <class Def>
+void compile_limits(const SceneContext& context, const Def& def, CompiledSound& sound) {
+    require_within("the length of name", double(def.name.size()), 0, limits::kNameBytes);
+    if (def.max_instances == 0U) reject("max_instances", "must be at least 1", 0);
+    if (def.steal > Steal::newest) reject("steal", "must be quietest, oldest or newest");
+    if (def.when_virtual > WhenVirtual::end) reject("when_virtual", "must be keep_time or end");
+    require_within("cooldown", def.cooldown, 0, limits::kFadeSeconds);
+    if (!(def.cooldown_radius >= 0)) reject("cooldown_radius", "must be 0 or more", def.cooldown_radius);
+    if (!(def.max_wait >= 0)) reject("max_wait", "must be 0 or more", def.max_wait);
+
+    sound.name = def.name;
+    const std::uint32_t limit = def.max_instances.value_or(kNone);
+    sound.rank.limit = limit < context.config.max_emitters ? limit : kNone;
+    sound.rank.steal = def.steal;
+    sound.ends_when_virtual = def.when_virtual == WhenVirtual::end;
+    sound.cooldown_frames = context.format.pace.frames(def.cooldown);
+    sound.cooldown_radius = def.cooldown_radius;
+    sound.max_wait = def.max_wait;
+}
+
+template void compile_limits(const SceneContext&, const BlendDef&, CompiledSound&);
+
+std::shared_ptr<const CompiledSound> compile_sound(const SceneContext& context, const SoundDef& def, std::uint32_t bus,
+                                                   const CompiledSound* old) {
     check_sound(def, bus);
+    if (old != nullptr && def.stream != (old->stream ? old->stream->stream() : nullptr))
+        reject("clip", "a sound cannot be given a stream, or lose its own; add another sound");
     const std::shared_ptr<CompiledSound> compiled = new_compiled_sound(context.config.memory);
     CompiledSound& sound = *compiled;
     sound.pitch = def.pitch;
@@ -97,23 +121,27 @@ std::shared_ptr<const CompiledSound> compile_sound(const SceneContext& context, 
     sound.doppler = def.doppler;
     sound.loop = def.loop;
     sound.pan = def.pan;
-    sound.ends_when_virtual = def.when_virtual == WhenVirtual::end;
+    constexpr float kNoRadius = 1e-9f;  // keeps the kernels from dividing by 0
+    sound.pan_radius = std::max(def.pan_radius.value_or(def.rolloff.min_distance()), kNoRadius);
+    sound.high_pass_hz = def.high_pass_hz;
     sound.pitch_variation = def.pitch_variation_semitones / 12;
     sound.gain_variation = def.gain_variation_db / kDecibelsPerDoubling;
-    sound.cooldown_frames = context.format.pace.frames(def.cooldown);
-    const std::uint32_t limit = def.max_instances.value_or(kNone);
-    sound.rank = {.gain = def.gain,
-                  .bus = std::uint16_t(bus),
-                  .steal = def.steal,
-                  .priority = std::uint32_t(def.priority - limits::kMinPriority + 1),
-                  .limit = limit < context.config.max_emitters ? limit : kNone};
+    sound.rank.gain = def.gain;
+    sound.rank.bus = std::uint16_t(bus);
+    sound.rank.priority = std::uint32_t(def.priority - limits::kMinPriority + 1);
+    compile_limits(context, def, sound);
+    sound.definition.store(def);
     sound.clips.assign(def.clips.begin(), def.clips.end());
     if (def.clip) sound.clips.push_back(def.clip);
     compile_curves(def, sound);
     compile_falloff(def, sound);
-    sound.plain = def.pan && !def.stream && !def.distance_cutoff_hz && sound.occlusion_muffling.at(0, 0) <= 0;
-    if (def.stream)
+    sound.plain = def.pan && !def.stream && !def.distance_cutoff_hz && def.high_pass_hz == 0 &&
+                  sound.occlusion_muffling.at(0, 0) <= 0;
+    if (old != nullptr) {
+        sound.stream = old->stream;
+    } else if (def.stream) {
         sound.stream = std::allocate_shared<StreamBinding>(std::pmr::polymorphic_allocator<>(sound.memory), def.stream);
+    }
     return compiled;
 }
 

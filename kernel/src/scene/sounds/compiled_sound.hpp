@@ -8,6 +8,7 @@
 #include "earful/blend.hpp"
 #include "earful/sound.hpp"
 #include "scene/context.hpp"
+#include "scene/sounds/stored_definition.hpp"
 
 namespace earful::detail {
 
@@ -60,6 +61,7 @@ struct CompiledSound {
     explicit CompiledSound(std::pmr::memory_resource* resource) : memory(resource) {}
 
     [[nodiscard]] bool is_blend() const noexcept { return !layers.empty(); }
+    [[nodiscard]] bool expires() const noexcept { return max_wait < kInfinity; }
     /// Its index among the blend's own, or kNone.
     [[nodiscard]] std::uint32_t parameter_index(Parameter parameter) const noexcept;
 
@@ -71,9 +73,15 @@ struct CompiledSound {
     bool follows_blocked = false;                   // a blend with a layer whose gain does
     float pitch_variation = 0, gain_variation = 0;  // octaves, and powers of two
     std::uint64_t cooldown_frames = 0;
+    float cooldown_radius = kInfinity;
+    double max_wait = kInfinity;
+    float pan_radius = 1;
+    float high_pass_hz = 0;
     SoundRank rank;
     Falloff falloff;  // its views are of the tables below
 
+    std::pmr::string name{memory};
+    StoredDefinition definition{memory};  // not for a blend
     std::pmr::vector<Clip> clips{memory};
     std::shared_ptr<const StreamBinding> stream;
     CurveTable rolloff_curve{memory}, occlusion_gain{memory}, occlusion_muffling{memory}, distance_muffling{memory};
@@ -82,9 +90,13 @@ struct CompiledSound {
 };
 
 [[nodiscard]] std::shared_ptr<CompiledSound> new_compiled_sound(std::pmr::memory_resource* memory);
-/// `bus` is the index of `def.bus`, or kNone. Throws std::invalid_argument, naming the field.
+/// The name, instance limit and cooldown, which a SoundDef and a BlendDef both have.
+template <class Def>
+void compile_limits(const SceneContext& context, const Def& def, CompiledSound& sound);
+/// `bus` is the index of `def.bus`, or kNone. `old` is the definition that it replaces, if any. Throws
+/// std::invalid_argument, naming the field.
 [[nodiscard]] std::shared_ptr<const CompiledSound> compile_sound(const SceneContext& context, const SoundDef& def,
-                                                                 std::uint32_t bus);
+                                                                 std::uint32_t bus, const CompiledSound* old = nullptr);
 
 inline Extent extent_of(const Clip& clip) noexcept {
     const LoopRegion loop = clip.loop_region().value_or(LoopRegion{0, clip.frames()});

@@ -1,4 +1,4 @@
-// What a sound remembers of its plays: for its cooldown, the order of its instances and the choice of its next clip.
+// What a sound remembers of its plays: for the order of its instances and the choice of its next clip.
 #pragma once
 
 #include <algorithm>
@@ -12,11 +12,6 @@ constexpr std::uint64_t birth_of(std::uint64_t frame) noexcept { return frame >>
 
 class PlayHistory {
 public:
-    /// Whether a start on this frame would lie within `cooldown` frames of the last one.
-    [[nodiscard]] bool cooling_down(std::uint64_t frame, std::uint64_t cooldown) const noexcept {
-        return last_start_ && std::max(frame, *last_start_) - std::min(frame, *last_start_) < cooldown;
-    }
-
     /// Never the same twice running. Call it before `add_start`.
     std::uint8_t pick_clip(std::size_t clips, std::uint64_t random) noexcept {
         if (clips < 2) return 0;

@@ -7,16 +7,15 @@
 namespace earful::detail {
 namespace {
 
-constexpr float kSpeedOfSound = 343.3f;
-
-float doppler_shift(const scalar::Triple& offset, const Vector& source, const Vector& listener, float factor) {
+float doppler_shift(const scalar::Triple& offset, const Vector& source, const Vector& listener, float factor,
+                    float speed_of_sound) {
     const float distance = scalar::length(offset);
     if (distance < 1e-12f) return 1;
     // Speeds count along the way from the source to the listener, which is against the offset.
     const auto relative_speed = [&](const Vector& v) {
-        constexpr float kSlowest = 1e-3f;  // at the speed of sound and past it
+        const float slowest = 3e-6f * speed_of_sound;  // at the speed of sound and past it
         const float away = (v.x * offset[0] + v.y * offset[1] + v.z * offset[2]) / distance;
-        return std::max(kSpeedOfSound + factor * away, kSlowest);
+        return std::max(speed_of_sound + factor * away, slowest);
     };
     return std::clamp(relative_speed(listener) / relative_speed(source), 0.25f, 4.0f);
 }
@@ -38,7 +37,9 @@ MeasureArgs Perception::measure_args(bool as_if_clear) const noexcept {
             .falloffs = sounds_.falloffs(),
             .listeners = listeners_.poses().data(),
             .listener_count = listeners_.count(),
-            .as_if_clear = as_if_clear};
+            .as_if_clear = as_if_clear,
+            .override_index = pool_.override_index.data(),
+            .overrides = overrides_.levels()};
 }
 
 void Perception::measure(std::uint32_t first_page, std::uint32_t pages) noexcept {
@@ -94,12 +95,13 @@ float Perception::doppler_ratio(Row row, const Perceived& perceived) const noexc
     if (pool_.has(row, kNoPosition | kSwarmVoice)) return 1;
     const float factor = sounds_[pool_.sound_of(row)].doppler;
     const Vector& velocity = pool_.velocity[row];
-    if (pool_.has(row, kRelative)) return doppler_shift(perceived.loudest.offset, velocity, {}, factor);
+    if (pool_.has(row, kRelative))
+        return doppler_shift(perceived.loudest.offset, velocity, {}, factor, speed_of_sound_);
     float change = 0;  // summed as changes, so that no motion gives exactly 1
     for (std::uint32_t listener = 0; listener < listeners_.count(); ++listener) {
         const Position at = listeners_.position(listener);
         const scalar::Triple offset{float(pool_.x[row] - at.x), float(pool_.y[row] - at.y), float(pool_.z[row] - at.z)};
-        const float shift = doppler_shift(offset, velocity, listeners_.velocity(listener), factor);
+        const float shift = doppler_shift(offset, velocity, listeners_.velocity(listener), factor, speed_of_sound_);
         change += perceived.shares[listener] * (shift - 1);
     }
     return 1 + change;

@@ -1,7 +1,7 @@
 // How the listeners hear the emitters: everyone's loudness through the kernel, and the details for one at a time.
 #pragma once
 
-#include "scene/emitters/emitter_pool.hpp"
+#include "scene/emitters/overrides.hpp"
 #include "scene/sounds/sound_table.hpp"
 #include "scene/space/listeners.hpp"
 #include "simd/scalar.hpp"
@@ -16,8 +16,12 @@ struct Perceived {
 
 class Perception {
 public:
-    Perception(const Kernels& kernels, EmitterPool& pool, const SoundTable& sounds, const Listeners& listeners)
-        : kernels_(kernels), pool_(pool), sounds_(sounds), listeners_(listeners) {}
+    Perception(const Kernels& kernels, EmitterPool& pool, const SoundTable& sounds, const Overrides& overrides,
+               const Listeners& listeners)
+        : kernels_(kernels), pool_(pool), sounds_(sounds), overrides_(overrides), listeners_(listeners) {}
+
+    void set_speed_of_sound(float speed) noexcept { speed_of_sound_ = speed; }
+    [[nodiscard]] float speed_of_sound() const noexcept { return speed_of_sound_; }
 
     // ---- The pool's `loudness` and `page_peak`
 
@@ -35,13 +39,19 @@ public:
     [[nodiscard]] Perceived perceive(const MeasureArgs& args, Row row) const noexcept;
     /// To the nearest listener, whatever its path.
     [[nodiscard]] float straight_distance(Row row) const noexcept;
+    /// As the rolloff takes it.
+    [[nodiscard]] float scaled(Row row, float distance) const noexcept {
+        return distance / overrides_.of(row).distance_scale;
+    }
     [[nodiscard]] float doppler_ratio(Row row, const Perceived& perceived) const noexcept;
 
 private:
     const Kernels& kernels_;
     EmitterPool& pool_;
     const SoundTable& sounds_;
+    const Overrides& overrides_;
     const Listeners& listeners_;
+    float speed_of_sound_ = 343.3f;
 };
 
 }  // namespace earful::detail

@@ -87,7 +87,7 @@ void Streams::stop_drained() noexcept {
         // With a backend, time may pass far faster than the producer fills the ring.
         const auto length = context_.config.backend && !timelines_.looping(row) ? ring.frames() : std::nullopt;
         if (ring.drained(playback.planned.run) || (length && cursor_frames(row) >= double(*length)))
-            timelines_.stop(row);
+            timelines_.stop(row, EndReason::finished);
     }
 }
 

@@ -6,37 +6,64 @@
 namespace earful::detail {
 
 InstanceLimits::InstanceLimits(const EngineConfig& config, const Clock& clock, const EmitterPool& pool,
-                               const SoundTable& sounds, const Routing& routing, const Timelines& timelines,
-                               const Ranking& ranking)
+                               const SoundTable& sounds, const GroupTable& groups, const Routing& routing,
+                               const Timelines& timelines, Ranking& ranking)
     : max_voices_(config.max_voices),
       clock_(clock),
       pool_(pool),
       sounds_(sounds),
+      groups_(groups),
       routing_(routing),
       timelines_(timelines),
       ranking_(ranking),
       contests_(config.memory),
+      shut_out_round_(config.memory),
       instances_(config.memory, 0),
       ends_(config.memory) {}
 
-void InstanceLimits::reserve(std::uint32_t limit, std::uint32_t sounds) {
+void InstanceLimits::reserve(const CompiledSound& sound, std::uint32_t sounds) {
+    const std::uint32_t limit = sound.rank.limit;
     if (limit == kNone) return;
     contests_.grow(std::bit_ceil(sounds));
+    if (sound.is_blend()) shut_out_round_.grow(groups_.capacity());
     instances_.reserve(std::max(limit, max_voices_));
     ends_.reserve(limit);
 }
 
-std::uint64_t InstanceLimits::key_of(Row row) const noexcept {
-    return ranking_.instance_key(sounds_.ranks()[pool_.sound_of(row)], row, ranking_.gain(row));
+std::uint64_t InstanceLimits::key_of(Row instance) noexcept {
+    if (!pool_.has(instance, kGroup)) {
+        if (shut_out(instance)) return 0;
+        return ranking_.instance_key(sounds_.ranks()[pool_.sound_of(instance)], ranking_.exact_bid(instance));
+    }
+    Bid whole{.row = instance, .incumbent = groups_.had_voice(instance, clock_.plan())};
+    groups_.for_each_layer(groups_.index_of(instance), [&](Row row, std::uint32_t) {
+        const Bid layer = ranking_.exact_bid(row);
+        whole.gain = std::max(whole.gain, layer.gain);
+        whole.to_come = std::max(whole.to_come, layer.to_come);
+    });
+    return ranking_.instance_key(sounds_.ranks()[groups_.played_sound(instance)], whole);
 }
 
-void InstanceLimits::offer(Row row, Shortlist& winners) const noexcept {
-    winners.offer(ranking_.voice_key(sounds_.ranks()[pool_.sound_of(row)], row, ranking_.gain(row)));
+void InstanceLimits::admit(Row instance, Shortlist& winners) noexcept {
+    if (pool_.has(instance, kGroup)) {
+        shut_out_round_[groups_.index_of(instance)] = 0;
+    } else {
+        winners.offer(ranking_.voice_key(sounds_.ranks()[pool_.sound_of(instance)], ranking_.bid_of(instance)));
+    }
 }
 
-void InstanceLimits::begin_round() noexcept {
-    for (const std::uint32_t sound : sounds_.limited())
-        contests_[sound] = {.crowded = pool_.count(sound) > sounds_.ranks()[sound].limit, .floor = ~std::uint64_t{0}};
+void InstanceLimits::begin_round(Shortlist& winners) noexcept {
+    ++round_;
+    any_shut_out_ = false;
+    for (const std::uint32_t sound : sounds_.limited()) {
+        const bool blend = sounds_[sound].is_blend();
+        const std::uint32_t count = blend ? groups_.count(sound) : pool_.count(sound);
+        contests_[sound] = {.crowded = count > sounds_.ranks()[sound].limit, .floor = ~std::uint64_t{0}};
+        if (!blend || !contests_[sound].crowded) continue;
+        any_shut_out_ = true;
+        groups_.for_each_group(sound, [&](Row row) { shut_out_round_[groups_.index_of(row)] = round_; });
+        hold_contest(sound, winners);
+    }
 }
 
 void InstanceLimits::add_incumbent(Row row) noexcept {
@@ -49,45 +76,59 @@ void InstanceLimits::add_incumbent(Row row) noexcept {
 
 void InstanceLimits::offer_instances(Shortlist& winners) noexcept {
     for (const std::uint32_t sound : sounds_.limited()) {
-        if (!contests_[sound].crowded) continue;
-        offer_sounding(sound, winners);
-        if (sounds_.history(sound).latest_start() > clock_.now()) offer_scheduled(sound, winners);
+        if (contests_[sound].crowded && !sounds_[sound].is_blend()) hold_contest(sound, winners);
     }
 }
 
-/// Leaves them on the shortlist.
-void InstanceLimits::offer_sounding(std::uint32_t sound, Shortlist& winners) noexcept {
+void InstanceLimits::list_sounding_rows(std::uint32_t sound) noexcept {
     const SoundRank& rank = sounds_.ranks()[sound];
-    Contest& contest = contests_[sound];
-    const float sound_gain = routing_.sound_gain(sound);
     const bool any_scheduled = sounds_.history(sound).latest_start() > clock_.now();
-    // More instances than voices change nothing when the loudest win anyway.
-    const std::uint32_t wanted = rank.steal == Steal::quietest ? std::min(rank.limit, max_voices_) : rank.limit;
-    instances_.begin_round(wanted, contest.incumbents >= wanted ? contest.floor - 1 : 0);
     pool_.for_each_page(sound, [&](std::uint32_t page) {
-        const float peak = pool_.page_peak[page] * sound_gain;
+        const float page_gain = routing_.page_gain(rank, pool_.page_traits[page]);
+        const float peak = pool_.page_peak[page] * page_gain;
         if (peak < kAudible) return;
         if (rank.steal == Steal::quietest && !may_beat(rank, page, peak * kIncumbentAdvantage, instances_.floor()))
             return;
         pool_.for_each_in_page(page, [&](Row row) {
-            if (!any_scheduled || !timelines_.scheduled(row))
-                instances_.offer(ranking_.instance_key(rank, row, pool_.loudness[row] * sound_gain));
+            if (ranking_.instance_key(rank, ranking_.bid_of(row)) <= instances_.floor()) return;
+            if (!any_scheduled || !timelines_.scheduled(row)) instances_.offer(key_of(row));
         });
     });
+}
+
+void InstanceLimits::hold_contest(std::uint32_t sound, Shortlist& winners) noexcept {
+    const SoundRank& rank = sounds_.ranks()[sound];
+    const bool blend = sounds_[sound].is_blend();
+    Contest& contest = contests_[sound];
+    // More instances than voices change nothing when the loudest win anyway.
+    const std::uint32_t wanted =
+        rank.steal == Steal::quietest && !blend ? std::min(rank.limit, max_voices_) : rank.limit;
+    instances_.begin_round(wanted, contest.incumbents >= wanted ? contest.floor - 1 : 0);
+    if (blend) {
+        groups_.for_each_group(sound, [&](Row row) { instances_.offer(timelines_.scheduled(row) ? 0 : key_of(row)); });
+    } else {
+        list_sounding_rows(sound);
+    }
     instances_.trim();
     contest.floor = wanted == rank.limit ? instances_.floor() : 0;
-    for (const std::uint64_t key : instances_.keys()) offer(row_of_key(key), winners);
+    for (const std::uint64_t key : instances_.keys()) admit(row_of_key(key), winners);
+    if (sounds_.history(sound).latest_start() > clock_.now()) offer_scheduled(sound, winners);
 }
 
 /// Leaves the soonest on the shortlist in order, the best first among those that start together.
 void InstanceLimits::list_scheduled(std::uint32_t sound) noexcept {
     const int merit_shift = sounds_.ranks()[sound].steal == Steal::quietest ? 30 : 24;  // to the 17 bits that differ
     instances_.begin_round(max_voices_);
-    pool_.for_each_row(sound, [&](Row row) {
+    const auto list = [&](Row row) {
         const std::uint64_t key = timelines_.scheduled(row) ? key_of(row) : 0;
         if (key != 0)
             instances_.offer(make_key(ranking_.waiting_rank(row) << 17 | (key >> merit_shift & 0x1ffff), row));
-    });
+    };
+    if (sounds_[sound].is_blend()) {
+        groups_.for_each_group(sound, list);
+    } else {
+        pool_.for_each_row(sound, list);
+    }
     instances_.sort();
 }
 
@@ -109,7 +150,7 @@ void InstanceLimits::offer_scheduled(std::uint32_t sound, Shortlist& winners) no
     list_scheduled(sound);
     for (const std::uint64_t key : instances_.keys()) {
         const Row row = row_of_key(key);
-        if (!ends_.empty() && ends_[0] <= pool_.anchor[row]) {
+        if (!ends_.empty() && ends_[0] <= timelines_.start_frame(row)) {
             std::pop_heap(ends_.begin(), ends_.end(), std::greater{});
             ends_.pop();
         }
@@ -120,13 +161,17 @@ void InstanceLimits::offer_scheduled(std::uint32_t sound, Shortlist& winners) no
         } else {
             continue;
         }
-        offer(row, winners);
+        admit(row, winners);
     }
 }
 
-bool InstanceLimits::admits(Row row, float gain) const noexcept {
-    const std::uint32_t sound = pool_.sound_of(row);
-    return !crowded(sound) || ranking_.instance_key(sounds_.ranks()[sound], row, gain) >= contests_[sound].floor;
+bool InstanceLimits::admits(const Bid& bid) const noexcept {
+    const auto within = [&](std::uint32_t sound, const Bid& instance) {
+        return !crowded(sound) || ranking_.instance_key(sounds_.ranks()[sound], instance) >= contests_[sound].floor;
+    };
+    const Bid for_blend{groups_.owner(bid.row), bid.gain, bid.to_come, false};
+    return within(pool_.sound_of(bid.row), bid) &&
+           (!shut_out(bid.row) || within(groups_.played_sound(bid.row), for_blend));
 }
 
 }  // namespace earful::detail

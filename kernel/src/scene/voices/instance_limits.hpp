@@ -1,4 +1,4 @@
-// Which emitters of a sound that has more than `max_instances` may compete for voices.
+// Which emitters of a sound or a blend that has more than `max_instances` may compete for voices.
 #pragma once
 
 #include "scene/voices/ranking.hpp"
@@ -9,13 +9,14 @@ namespace earful::detail {
 class InstanceLimits {
 public:
     InstanceLimits(const EngineConfig& config, const Clock& clock, const EmitterPool& pool, const SoundTable& sounds,
-                   const Routing& routing, const Timelines& timelines, const Ranking& ranking);
+                   const GroupTable& groups, const Routing& routing, const Timelines& timelines, Ranking& ranking);
 
     /// Set-up: makes room for a sound with this limit, among so many sounds.
-    void reserve(std::uint32_t limit, std::uint32_t sounds);
+    void reserve(const CompiledSound& sound, std::uint32_t sounds);
 
-    /// A round of ranking: finds the crowded sounds, takes their current voices, and offers the instances that pass.
-    void begin_round() noexcept;
+    /// A round of ranking. It begins by deciding the blends' limits and finding the crowded sounds, then takes those
+    /// sounds' current voices, and offers the instances that pass.
+    void begin_round(Shortlist& winners) noexcept;
     void add_incumbent(Row row) noexcept;
     void offer_instances(Shortlist& winners) noexcept;
 
@@ -23,8 +24,12 @@ public:
     [[nodiscard]] bool crowded(std::uint32_t sound) const noexcept {
         return sounds_.ranks()[sound].limit != kNone && contests_[sound].crowded;
     }
-    /// Against the last round, for a row of this gain.
-    [[nodiscard]] bool admits(Row row, float gain) const noexcept;
+    /// It is a layer of a blend that was over its limit in the last round.
+    [[nodiscard]] bool shut_out(Row row) const noexcept {
+        return any_shut_out_ && pool_.has(row, kLayer) && shut_out_round_[groups_.index_of(row)] == round_;
+    }
+    /// Against the last round.
+    [[nodiscard]] bool admits(const Bid& bid) const noexcept;
 
 private:
     struct Contest {
@@ -33,9 +38,11 @@ private:
         std::uint64_t floor = 0;  // while crowded, the lowest instance key that is within the limit
     };
 
-    [[nodiscard]] std::uint64_t key_of(Row row) const noexcept;
-    void offer(Row row, Shortlist& winners) const noexcept;
-    void offer_sounding(std::uint32_t sound, Shortlist& winners) noexcept;
+    /// An instance is a row of a sound, or a blend's own row.
+    std::uint64_t key_of(Row instance) noexcept;
+    void admit(Row instance, Shortlist& winners) noexcept;
+    void hold_contest(std::uint32_t sound, Shortlist& winners) noexcept;
+    void list_sounding_rows(std::uint32_t sound) noexcept;
     void list_scheduled(std::uint32_t sound) noexcept;
     void offer_scheduled(std::uint32_t sound, Shortlist& winners) noexcept;
 
@@ -43,10 +50,14 @@ private:
     const Clock& clock_;
     const EmitterPool& pool_;
     const SoundTable& sounds_;
+    const GroupTable& groups_;
     const Routing& routing_;
     const Timelines& timelines_;
-    const Ranking& ranking_;
-    Column<Contest> contests_;  // by sound
+    Ranking& ranking_;
+    Column<Contest> contests_;              // by sound
+    Column<std::uint64_t> shut_out_round_;  // by group
+    std::uint64_t round_ = 0;
+    bool any_shut_out_ = false;
     Shortlist instances_;
     List<std::uint64_t> ends_;  // a heap, soonest first, with an entry for each instance that counts against the limit
 };

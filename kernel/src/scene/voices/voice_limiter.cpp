@@ -17,42 +17,49 @@ VoiceLimiter::VoiceLimiter(const SceneContext& context, const Clock& clock, cons
       voices_(voices),
       timelines_(timelines),
       ranking_(clock, pool, routing, timelines),
-      limits_(context.config, clock, pool, sounds, routing, timelines, ranking_),
+      limits_(context.config, clock, pool, sounds, groups, routing, timelines, ranking_),
       winners_(context.config.memory, context.config.max_voices),
       newcomers_(context.config.memory, context.config.max_voices) {}
 
 void VoiceLimiter::offer_incumbents() noexcept {
     for (const AssignedVoice& voice : voices_) {
-        if (voice.row == kNone) continue;
+        if (voice.row == kNone || limits_.shut_out(voice.row)) continue;
         if (limits_.crowded(voice.sound)) {
             limits_.add_incumbent(voice.row);
         } else {
-            winners_.offer(ranking_.voice_key(sounds_.ranks()[voice.sound], voice.row, ranking_.gain(voice.row)));
+            winners_.offer(ranking_.voice_key(sounds_.ranks()[voice.sound], ranking_.bid_of(voice.row)));
         }
     }
 }
 
+void VoiceLimiter::offer_page(std::uint32_t page, const SoundRank& sound, float page_gain) noexcept {
+    const float bar = gain_to_beat(sound, winners_.floor());
+    if (!ranking_.reaches(page, page_gain, bar)) return;
+    pool_.for_each_in_page(page, [&](Row row) {
+        if (pool_.loudness[row] * page_gain * pool_.envelope[row].level() < bar || pool_.has_voice(row)) return;
+        if (ranking_.voice_key(sound, ranking_.bid_of(row)) > winners_.floor() && !limits_.shut_out(row))
+            winners_.offer(ranking_.voice_key(sound, ranking_.exact_bid(row)));
+    });
+}
+
 void VoiceLimiter::offer_rivals() noexcept {
     const SoundRank* const ranks = sounds_.ranks();
-    const EffectiveBus* const buses = routing_.buses();
     const std::uint16_t* const page_sound = pool_.page_sound.data();
+    const std::uint8_t* const page_traits = pool_.page_traits.data();
     const float* const page_peak = pool_.page_peak.data();
     for (std::uint32_t page = 0, pages = pool_.pages(); page < pages; ++page) {
         const SoundRank& sound = ranks[page_sound[page]];
-        const float sound_gain = sound.gain * buses[sound.bus].gain;
-        if (!may_beat(sound, page, page_peak[page] * sound_gain, winners_.floor())) [[likely]]
+        const float page_gain = routing_.page_gain(sound, page_traits[page]);
+        if (!may_beat(sound, page, page_peak[page] * page_gain, winners_.floor())) [[likely]]
             continue;
-        if (limits_.crowded(page_sound[page])) continue;
-        pool_.for_each_in_page(page, [&](Row row) {
-            if (!pool_.has_voice(row)) winners_.offer(ranking_.voice_key(sound, row, pool_.loudness[row] * sound_gain));
-        });
+        if (!limits_.crowded(page_sound[page])) offer_page(page, sound, page_gain);
     }
 }
 
 void VoiceLimiter::choose() noexcept {
     ranking_.begin_round();
-    limits_.begin_round();
     winners_.begin_round(context_.config.max_voices);
+    limits_.begin_round(winners_);
     offer_incumbents();
     limits_.offer_instances(winners_);
     winners_.trim();
@@ -62,9 +69,10 @@ void VoiceLimiter::choose() noexcept {
 }
 
 bool VoiceLimiter::would_win(Row row, float loudness) const noexcept {
-    const float gain = loudness * routing_.gain(row);
-    return ranking_.voice_key(sounds_.ranks()[pool_.sound_of(row)], row, gain) > winners_.floor() &&
-           limits_.admits(row, gain);
+    const SoundRank& sound = sounds_.ranks()[pool_.sound_of(row)];
+    if (ranking_.voice_key(sound, ranking_.bid_of(row, loudness)) <= winners_.floor()) return false;
+    const Bid bid = ranking_.exact_bid(row, loudness);
+    return ranking_.voice_key(sound, bid) > winners_.floor() && limits_.admits(bid);
 }
 
 AssignedVoice VoiceLimiter::new_voice(Row row) const noexcept {
@@ -90,12 +98,19 @@ AssignedVoice VoiceLimiter::new_voice(Row row) const noexcept {
     return voice;
 }
 
-void VoiceLimiter::count_voiced() noexcept {
-    voiced_emitters_ = std::uint32_t(voices_.size());
-    if (groups_.playing().empty()) return;
+VoiceLimiter::Counts VoiceLimiter::count() const noexcept {
+    const auto sounding = [&](Row row) { return row != kNone && pool_.has_voice(row) && !timelines_.scheduled(row); };
+    Counts counts;
     for (const AssignedVoice& voice : voices_) {
-        if (pool_.has(voice.row, kLayer) && groups_.note_voiced(voice.row, clock_.plan())) --voiced_emitters_;
+        if (!sounding(voice.row)) continue;
+        Row first = kNone;
+        groups_.for_each_part(groups_.owner(voice.row), [&](Row part) {
+            if (first == kNone && sounding(part)) first = part;
+        });
+        ++counts.voices;
+        counts.emitters += first == voice.row ? 1 : 0;
     }
+    return counts;
 }
 
 void VoiceLimiter::assign() noexcept {
@@ -108,7 +123,10 @@ void VoiceLimiter::assign() noexcept {
     std::sort(newcomers_.begin(), newcomers_.end());
     for (const Row row : newcomers_) timelines_.give_voice(new_voice(row));
     assert(voices_.size() == winners_.keys().size() && voices_.size() <= context_.config.max_voices);
-    count_voiced();
+    if (groups_.playing().empty()) return;
+    for (const AssignedVoice& voice : voices_) {
+        if (pool_.has(voice.row, kLayer)) groups_.note_voiced(voice.row, clock_.plan());
+    }
 }
 
 }  // namespace earful::detail

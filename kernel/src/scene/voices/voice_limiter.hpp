@@ -11,7 +11,7 @@ public:
                  GroupTable& groups, const Routing& routing, VoiceTable& voices, Timelines& timelines);
 
     /// Set-up: makes room for a sound, among so many.
-    void reserve(const CompiledSound& sound, std::uint32_t sounds) { limits_.reserve(sound.rank.limit, sounds); }
+    void reserve(const CompiledSound& sound, std::uint32_t sounds) { limits_.reserve(sound, sounds); }
 
     /// Picks the winners from the measured loudness, and changes nothing else, so it may run again.
     void choose() noexcept;
@@ -23,16 +23,21 @@ public:
     /// These two are against the last choice, for a row of this measured loudness.
     [[nodiscard]] bool would_win(Row row, float loudness) const noexcept;
     [[nodiscard]] bool within_instance_limit(Row row, float loudness) const noexcept {
-        return limits_.admits(row, loudness * routing_.gain(row));
+        return limits_.admits(ranking_.exact_bid(row, loudness));
     }
-    /// A group counts once.
-    [[nodiscard]] std::uint32_t voiced_emitters() const noexcept { return voiced_emitters_; }
+
+    struct Counts {
+        std::uint32_t voices = 0;
+        std::uint32_t emitters = 0;  // a group counts once
+    };
+    /// Of those that sound: not waiting for a scheduled start, and not ended.
+    [[nodiscard]] Counts count() const noexcept;
 
 private:
     void offer_incumbents() noexcept;
+    void offer_page(std::uint32_t page, const SoundRank& sound, float page_gain) noexcept;
     void offer_rivals() noexcept;
     [[nodiscard]] AssignedVoice new_voice(Row row) const noexcept;
-    void count_voiced() noexcept;
 
     const SceneContext& context_;
     const Clock& clock_;
@@ -46,7 +51,6 @@ private:
     InstanceLimits limits_;
     Shortlist winners_;
     List<Row> newcomers_;
-    std::uint32_t voiced_emitters_ = 0;
 };
 
 }  // namespace earful::detail

@@ -19,7 +19,10 @@ struct AssignedVoice {
     // The planner's: as last planned.
     bool under_way = false;  // the mixer is known to be playing it, so plans need not say how it starts
     std::uint32_t first_track = 0;
-    float gain = 0, pitch = 1, muffling = 0;
+    float gain = 0;
+    float pitch = 1;
+    float muffling = 0;
+    float high_pass_hz = 0;
 };
 
 /// In the order of their serials. Voices are won and lost through Timelines, since the cursor changes hands with them.
