@@ -1,5 +1,6 @@
 earful_library(c include
   src/base.cpp
+  src/control.cpp
   src/effects.cpp
   src/engine.cpp
   src/files.cpp

@@ -15,6 +15,7 @@ endif()
 # NO_EXTRAS leaves out link-time optimisation. The time goes into the kernel, not into this glue.
 pybind11_add_module(_earful NO_EXTRAS
   backends.cpp
+  controls.cpp
   convert.cpp
   definitions.cpp
   effects.cpp

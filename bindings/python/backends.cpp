@@ -80,7 +80,8 @@ Voice to_voice(PySilentBackend& backend, const py::object& voice) {
             .gain = py::float_(voice.attr("gain")),
             .pan = py::float_(voice.attr("pan")),
             .pitch = py::float_(voice.attr("pitch")),
-            .cutoff_hz = py::float_(voice.attr("cutoff_hz"))};
+            .cutoff_hz = py::float_(voice.attr("cutoff_hz")),
+            .high_pass_hz = py::float_(voice.attr("high_pass_hz"))};
 }
 
 py::list recorded_calls(const PySilentBackend& backend) {

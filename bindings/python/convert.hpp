@@ -76,6 +76,7 @@ py::object helper(const char* name);
 
 inline constexpr std::array kIsaNames{"scalar", "sse2", "avx2", "neon"};
 inline constexpr std::array kStorageNames{"float32", "int16"};
+inline constexpr std::array kFadeShapeNames{"linear", "equal_power"};
 inline constexpr std::array kLayoutNames{"mono", "stereo", "quad", "5.1", "7.1"};
 
 /// Raises ValueError, listing the choices.

@@ -118,7 +118,8 @@ std::unique_ptr<PyEngine> make_engine(std::int64_t sample_rate, const std::strin
                                       std::int64_t max_voices, std::int64_t block_frames, const std::string& resampler,
                                       bool output_limiter, const std::optional<std::string>& isa, std::uint64_t seed,
                                       float limiter_ceiling, std::int64_t max_streams, std::int64_t max_blends,
-                                      std::int64_t start_frame, const py::object& backend, bool true_peak) {
+                                      std::int64_t start_frame, const py::object& backend, bool true_peak,
+                                      std::int64_t max_overrides) {
     return std::make_unique<PyEngine>(
         EngineConfig{.sample_rate = to_uint32(sample_rate, "sample_rate"),
                      .layout = to_enum<Layout>(kLayoutNames, layout, "layout"),
@@ -133,7 +134,8 @@ std::unique_ptr<PyEngine> make_engine(std::int64_t sample_rate, const std::strin
                      .max_streams = to_uint32(max_streams, "max_streams"),
                      .max_blends = to_uint32(max_blends, "max_blends"),
                      .start_frame = to_uint64(start_frame, "start_frame"),
-                     .true_peak = true_peak},
+                     .true_peak = true_peak,
+                     .max_overrides = to_uint32(max_overrides, "max_overrides")},
         backend);
 }
 
@@ -195,6 +197,7 @@ isa: one of `available_isas()`; None is the fastest.
 seed: of the sounds' variation.
 start_frame: what the clock reads at first.
 backend: a Backend to drive in place of the mixer.
+max_overrides: how many emitters can have their own bus, pan, spread, distance scale, filters or trim.
 true_peak: the output limiter also holds the peaks between samples.
 
 >>> engine = earful.Engine()
@@ -206,7 +209,7 @@ true_peak: the output limiter also holds the peaks between samples.
              "max_emitters"_a = 4'096, "max_voices"_a = 64, "block_frames"_a = 128, "resampler"_a = "sinc",
              "output_limiter"_a = false, "isa"_a = py::none(), "seed"_a = 0, "limiter_ceiling"_a = 1,
              "max_streams"_a = 64, "max_blends"_a = 1'024, "start_frame"_a = 0, "backend"_a = py::none(),
-             "true_peak"_a = false);
+             "true_peak"_a = false, "max_overrides"_a = 16'384);
     bind_engine_settings(type);
     type.def_property_readonly(
         "scene", [](PyEngine& self) { return PyScene(self); }, "What is to be heard.");

@@ -30,6 +30,8 @@ auto forward_to(bool (Scene::*method)(H, Arguments...) noexcept) {
     };
 }
 
+std::string name_of(const PySound& sound) { return std::string(sound.scene()->name(sound.handle)); }
+
 BusInfo bus_info(const PyBus& bus) { return bus.scene()->info(bus.handle).value_or(BusInfo{}); }
 
 template <class T>
@@ -60,15 +62,13 @@ void bind_bus(py::module_& module) {
         "pause", [](const PyBus& bus) { forward_to<Bus> (&Scene::pause)(bus); }, "Holds its emitters where they are.");
     type.def(
         "resume", [](const PyBus& bus) { forward_to<Bus> (&Scene::resume)(bus); }, "Undoes `pause`.");
+    bind_bus_controls(type);
     type.def("__repr__", [](const PyBus& bus) {
+        if (!bus.scene()->info(bus.handle)) return py::str("<Bus: removed>");
         const BusInfo info = bus_info(bus);
         return py::str("<Bus {!r}: gain {:.3g}{}{}>")
             .format(info.name, info.gain, info.muted ? ", muted" : "", info.paused ? ", paused" : "");
     });
-}
-
-EmitterSettings settings_of(const PyEmitter& emitter) {
-    return emitter.scene()->settings(emitter.handle).value_or(EmitterSettings{.gain = 0});
 }
 
 template <class T>
@@ -84,8 +84,6 @@ void bind_emitter_settings(py::class_<PyEmitter>& type) {
             return sound ? std::optional(PySound(self, sound)) : std::nullopt;
         },
         "What it plays; None once it has ended.");
-    type.def_property_readonly("relative", setting(&EmitterSettings::relative),
-                               "Whether it is placed in the listener's frame.");
     type.def_property(
         "position", [](const PyEmitter& self) { return from_point(settings_of(self).position); },
         [](const PyEmitter& self, const AnyPoint& value) {
@@ -128,7 +126,7 @@ py::object emitter_info(const PyEmitter& emitter) {
     return record_type("EmitterInfo")(from_enum(kStateNames, info.state), from_enum(kReasonNames, info.reason),
                                       info.distance, info.blocked, info.gain, info.sound_gain, info.emitter_gain,
                                       info.bus_gain, info.distance_gain, info.cone_gain, info.occlusion_gain,
-                                      info.doppler, info.cutoff_hz, info.cursor_frames);
+                                      info.doppler, info.cutoff_hz, info.cursor_frames, info.clip_index);
 }
 
 py::str emitter_repr(const PyEmitter& emitter) {
@@ -156,15 +154,7 @@ nothing, methods return False, and its gain reads 0. Dropping it does not stop t
 >>> hum.info().state, hum.info().distance_gain
 ('mixed', 0.25))"));
     bind_emitter_settings(type);
-    type.def(
-        "stop",
-        [](const PyEmitter& self, double fade, std::optional<std::int64_t> at_frame) {
-            StopDef def{.fade = fade};
-            if (at_frame) def.at_frame = to_uint64(*at_frame, "at_frame");
-            return forward_to<Emitter, const StopDef&>(&Scene::stop)(self, def);
-        },
-        "fade"_a = 0, py::kw_only(), "at_frame"_a = py::none(),
-        "Fades out over `fade` seconds, from `at_frame` of `Scene.clock` or from now. A plain stop does not click.");
+    bind_emitter_controls(type);
     type.def("pause", forward_to<Emitter>(&Scene::pause), "Holds it where it is, and frees its voice.");
     type.def("resume", forward_to<Emitter>(&Scene::resume), "Undoes `pause`.");
     type.def(
@@ -174,10 +164,6 @@ nothing, methods return False, and its gain reads 0. Dropping it does not stop t
         },
         "frames"_a, "Jumps to a frame of its clip. Past the end, a one-shot ends and a loop wraps.");
     type.def("leave_loop", forward_to(&Scene::leave_loop), "Finishes this pass of the loop, plays the tail, and ends.");
-    type.def("fade_to",
-             forward_to<Emitter, float, double>(
-                 static_cast<bool (Scene::*)(Emitter, float, double) noexcept>(&Scene::fade_to)),
-             "gain"_a, "seconds"_a, "Moves its linear gain in a straight line, exact to the sample.");
     type.def(
         "set_parameter",
         [](const PyEmitter& self, const std::string& name, float value) {
@@ -236,6 +222,10 @@ void bind_swarm(py::module_& module) {
 
 }  // namespace
 
+EmitterSettings settings_of(const PyEmitter& emitter) {
+    return emitter.scene()->settings(emitter.handle).value_or(EmitterSettings{.gain = 0});
+}
+
 void raise_refusal(const Scene& scene, std::uint64_t before) {
     if (scene.stats().refused == before) return;
     const Refusal refusal = scene.last_refusal();
@@ -245,13 +235,15 @@ void raise_refusal(const Scene& scene, std::uint64_t before) {
 
 py::object from_voice(const EngineRef& engine, const Voice& voice) {
     return record_type("Voice")(PyEmitter(engine, voice.emitter), PySound(engine, voice.sound), voice.gain, voice.pan,
-                                voice.pitch, voice.cutoff_hz);
+                                voice.pitch, voice.cutoff_hz, voice.high_pass_hz);
 }
 
 void bind_handles(py::module_& module) {
     handle_class(public_class<PySound>(module, "Sound", py::is_final(), collected<PySound>(),
                                        "How a clip, a stream or a blend plays, from `Scene.add_sound` or `add_blend`."))
+        .def_property_readonly("name", &name_of, "What `Scene.sound` finds it by; empty if it has none.")
         .def("__repr__", [](const PySound& sound) {
+            if (const std::string name = name_of(sound); !name.empty()) return py::str("<Sound {!r}>").format(name);
             return py::str("<Sound {:#x}{}>")
                 .format(sound.handle.id, sound.scene()->contains(sound.handle) ? "" : ": removed");
         });

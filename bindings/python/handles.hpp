@@ -73,6 +73,14 @@ py::object from_voice(const EngineRef& engine, const Voice& voice);
 /// What the kernel calls for `engine.backend`; null if that is None.
 std::shared_ptr<Backend> adapt_backend(PyEngine& engine);
 
+/// An emitter that has ended has the defaults, and no gain.
+EmitterSettings settings_of(const PyEmitter& emitter);
+/// Raises TypeError or ValueError, naming `user_data`.
+std::uint64_t to_user_data(py::handle value);
+
+void bind_bus_controls(py::class_<PyBus>& type);
+void bind_emitter_controls(py::class_<PyEmitter>& type);
+void bind_scene_controls(py::class_<PyScene>& type);
 void bind_handles(py::module_& module);
 void bind_occlusion(py::module_& module);
 void bind_sounds(py::class_<PyScene>& type);

@@ -8,7 +8,8 @@ namespace earful::python {
 
 namespace {
 
-constexpr std::array kRefusalNames{"none", "bad_value", "no_room", "cooldown", "orientation", "bad_answer", "reentry"};
+constexpr std::array kRefusalNames{"none",        "bad_value",  "no_room", "cooldown",
+                                   "orientation", "bad_answer", "reentry", "removed"};
 
 void bind_set_up(py::class_<PyScene>& type) {
     const py::none none;
@@ -20,17 +21,23 @@ void bind_set_up(py::class_<PyScene>& type) {
         "name"_a, "parent"_a = none, "Makes a bus below `parent`, or below the master bus. Names are unique.");
     type.def(
         "duck",
-        [](const PyScene& self, const PyBus& target, const PyBus& by, float depth_db, double attack, double release) {
-            self.scene()->duck(target.in(self, "target"), {by.in(self, "by"), depth_db, attack, release});
+        [](const PyScene& self, const PyBus& target, const PyBus& by, float depth_db, double attack, double release,
+           float threshold_db) {
+            self.scene()->duck(target.in(self, "target"), {by.in(self, "by"), depth_db, attack, release, threshold_db});
         },
-        "target"_a, "by"_a, "depth_db"_a = -12, "attack"_a = 0.08, "release"_a = 0.6,
-        "Turns `target` down while `by` has a voice, over `attack` seconds, and back up over `release` seconds.");
+        "target"_a, "by"_a, "depth_db"_a = -12, "attack"_a = 0.08, "release"_a = 0.6, "threshold_db"_a = -60,
+        R"(Turns `target` down while `by` has a voice, over `attack` seconds, and back up over `release` seconds.
+
+A voice whose gain is below `threshold_db` does not count.)");
 }
 
 PyEmitter play(const PyScene& self, const PySound& sound, const AnyPoint& position, float gain, float pitch,
                float blocked, const AnyPoint& velocity, const AnyPoint& direction, std::int64_t offset_frames,
                std::optional<std::int64_t> at_frame, double fade_in,
-               const std::optional<std::map<std::string, float>>& parameters, bool relative) {
+               const std::optional<std::map<std::string, float>>& parameters, bool relative, double delay,
+               const std::string& fade_shape, const py::object& user_data, const std::optional<PyBus>& bus,
+               std::optional<float> pan, std::optional<float> spread, float distance_scale, float cutoff_hz,
+               float high_pass_hz) {
     const Sound handle = sound.in(self, "sound");
     PlayDef def{.gain = gain,
                 .pitch = pitch,
@@ -39,7 +46,16 @@ PyEmitter play(const PyScene& self, const PySound& sound, const AnyPoint& positi
                 .direction = to_optional_vector(direction, "direction"),
                 .offset_frames = to_uint64(offset_frames, "offset_frames"),
                 .fade_in = fade_in,
-                .relative = relative};
+                .relative = relative,
+                .delay = delay,
+                .fade_shape = to_enum<FadeShape>(kFadeShapeNames, fade_shape, "fade_shape"),
+                .user_data = to_user_data(user_data),
+                .bus = bus ? bus->in(self, "bus") : Bus{},
+                .pan = pan,
+                .spread = spread,
+                .distance_scale = distance_scale,
+                .cutoff_hz = cutoff_hz,
+                .high_pass_hz = high_pass_hz};
     if (!position.is_none()) def.position = to_position(position, "position");
     if (at_frame) def.at_frame = to_uint64(*at_frame, "at_frame");
     return {self, checked(self, [&](Scene& scene) {
@@ -91,17 +107,22 @@ void bind_each_frame(py::class_<PyScene>& type) {
     const py::tuple zero = py::make_tuple(0, 0, 0);
     type.def("play", &play, "sound"_a, "position"_a = none, py::kw_only(), "gain"_a = 1, "pitch"_a = 1, "blocked"_a = 0,
              "velocity"_a = zero, "direction"_a = none, "offset_frames"_a = 0, "at_frame"_a = none, "fade_in"_a = 0,
-             "parameters"_a = none, "relative"_a = false, R"(Starts a sound, to be heard after the next `update`.
+             "parameters"_a = none, "relative"_a = false, "delay"_a = 0, "fade_shape"_a = "linear", "user_data"_a = 0,
+             "bus"_a = none, "pan"_a = none, "spread"_a = none, "distance_scale"_a = 1, "cutoff_hz"_a = kInfinity,
+             "high_pass_hz"_a = 0,
+             R"(Starts a sound, to be heard after the next `update`.
 
 position: in metres. With none, the sound is not attenuated, panned or occluded.
 velocity, direction: metres a second, for Doppler; and where the cone points.
 offset_frames: where in the clip to start.
 at_frame: the frame of `clock` to start on.
-fade_in: seconds.
+delay: seconds after the moment at which it would have started. Unlike `at_frame`, it cannot be late.
+fade_in, fade_shape: seconds; "linear" or "equal_power".
 parameters: a blend's, by name; those left out start at 0.
 relative: places it in the listener's frame (+X right, -Z ahead), to move with the listener.
+user_data, bus, pan, spread, distance_scale, cutoff_hz, high_pass_hz: as the Emitter's properties.
 
-If the pool is full or the sound is cooling down, the emitter has already ended, and `last_refusal` says why.)");
+If a pool is full, or the sound is removed or cooling down, the emitter has already ended, and `last_refusal` says why.)");
     type.def(
         "play_swarm",
         [](const PyScene& self, const PySound& sound, float saturation, float gain, float pitch,
@@ -186,7 +207,11 @@ void bind_questions(py::class_<PyScene>& type) {
         "stats",
         [](const PyScene& self) {
             const Stats stats = self.scene()->stats();
-            return record_type("Stats")(stats.emitters, stats.voices, stats.virtual_, stats.refused);
+            const py::object by_kind = py::module_::import("collections").attr("Counter")();
+            for (std::size_t kind = 0; kind < kRefusalNames.size(); ++kind) {
+                if (stats.refused_by_kind[kind] > 0) by_kind[kRefusalNames[kind]] = stats.refused_by_kind[kind];
+            }
+            return record_type("Stats")(stats.emitters, stats.voices, stats.virtual_, stats.refused, by_kind);
         },
         "Stats: how many emitters are alive, mixed and virtual, and how many calls were refused.");
     type.def(
@@ -227,6 +252,7 @@ together, at the next `update`. A value that is not finite or is out of range ra
     bind_set_up(type);
     bind_each_frame(type);
     bind_questions(type);
+    bind_scene_controls(type);
     type.def(
         "__eq__", [](const PyScene& a, const PyScene& b) { return &a.owner() == &b.owner(); }, py::is_operator());
     type.def("__hash__", [](const PyScene& self) { return std::hash<PyEngine*>()(&self.owner()); });

@@ -99,6 +99,11 @@ const std::vector<SoundOption>& sound_options() {
         field_option("cooldown", "float", "0", &SoundDef::cooldown),
         field_option("pitch_variation_semitones", "float", "0", &SoundDef::pitch_variation_semitones),
         field_option("gain_variation_db", "float", "0", &SoundDef::gain_variation_db),
+        field_option("name", "str", "''", &SoundDef::name),
+        field_option("pan_radius", "float | None", "None", &SoundDef::pan_radius),
+        field_option("cooldown_radius", "float", "inf", &SoundDef::cooldown_radius),
+        field_option("max_wait", "float", "inf", &SoundDef::max_wait),
+        field_option("high_pass_hz", "float", "0", &SoundDef::high_pass_hz),
     };
     return options;
 }
@@ -125,6 +130,20 @@ PySound add_sound(const PyScene& self, const py::object& clip, const py::kwargs&
     return {self, self.scene()->add_sound(def)};
 }
 
+void update_sound(const PyScene& self, const PySound& sound, const py::object& clip, const py::kwargs& keywords) {
+    const Sound handle = sound.in(self, "sound");
+    const LockedScene scene = self.scene();
+    SoundDef def = scene->definition(handle).value_or(SoundDef{});  // with none, the scene says what is wrong
+    set_options(def, keywords, self, "Scene.update_sound");
+    if (!clip.is_none()) {
+        def.clip = {};
+        def.clips.clear();
+        def.stream = nullptr;
+        set_source(def, clip);
+    }
+    scene->update_sound(handle, def);
+}
+
 void bind_add_sound(py::class_<PyScene>& type) {
     std::string doc = "add_sound(self: Scene, clip: object, *";
     for (const SoundOption& option : sound_options()) {
@@ -145,7 +164,12 @@ occlusion_gain, occlusion_cutoff_hz: curves over blocked, in place of 1 to 0.3 a
 distance_cutoff_hz: a curve over metres, for air absorption.
 when_virtual: "keep_time" or "end".
 cooldown: seconds after a start in which another is refused.
-pitch_variation_semitones, gain_variation_db: each play draws evenly from plus or minus this.)";
+pitch_variation_semitones, gain_variation_db: each play draws evenly from plus or minus this.
+name: for `Scene.sound`; unique among the scene's sounds and blends.
+pan_radius: inside it the pan narrows to the centre. None is the rolloff's `min_distance`.
+cooldown_radius: a start holds up only others within this distance of it.
+max_wait: a one-shot that is this many seconds late in beginning, by the updates' `dt`, ends as "expired".
+high_pass_hz: 0 is none.)";
     py::options own_signature;
     own_signature.disable_function_signatures();
     // With a default for `clip`, a call that mistypes that keyword gets as far as its one-line error.
@@ -181,19 +205,47 @@ Layer to_layer(const PyScene& scene, py::handle layer) {
             .cutoff_parameter = text("cutoff_parameter")};
 }
 
+PySound add_blend(const PyScene& self, const py::iterable& layers, double seek_seconds, const std::string& name,
+                  std::optional<std::int64_t> max_instances, const std::string& steal, double cooldown,
+                  const std::string& when_virtual, float cooldown_radius, double max_wait) {
+    BlendDef def{.seek_seconds = seek_seconds,
+                 .name = name,
+                 .steal = to_enum<Steal>(kStealNames, steal, "steal"),
+                 .cooldown = cooldown,
+                 .when_virtual = to_enum<WhenVirtual>(kWhenVirtualNames, when_virtual, "when_virtual"),
+                 .cooldown_radius = cooldown_radius,
+                 .max_wait = max_wait};
+    if (max_instances) def.max_instances = to_uint32(*max_instances, "max_instances");
+    for (const py::handle layer : layers) def.layers.push_back(to_layer(self, layer));
+    return {self, self.scene()->add_blend(def)};
+}
+
 }  // namespace
 
 void bind_sounds(py::class_<PyScene>& type) {
     bind_add_sound(type);
+    type.def("add_blend", &add_blend, "layers"_a, py::kw_only(), "seek_seconds"_a = 0, "name"_a = "",
+             "max_instances"_a = py::none(), "steal"_a = "quietest", "cooldown"_a = 0, "when_virtual"_a = "keep_time",
+             "cooldown_radius"_a = kInfinity, "max_wait"_a = kInfinity,
+             R"(Makes one sound of 1 to 16 Layers. A parameter takes `seek_seconds` to cross the range that they span.
+
+The other options are those of `add_sound`. They count whole playbacks, so a limit takes all the layers or none.)");
     type.def(
-        "add_blend",
-        [](const PyScene& self, const py::iterable& layers, double seek_seconds) {
-            BlendDef def{.seek_seconds = seek_seconds};
-            for (const py::handle layer : layers) def.layers.push_back(to_layer(self, layer));
-            return PySound(self, self.scene()->add_blend(def));
-        },
-        "layers"_a, py::kw_only(), "seek_seconds"_a = 0,
-        "Makes one sound of 1 to 16 Layers. A parameter takes `seek_seconds` to cross the range that they span.");
+        "update_sound", &update_sound, "sound"_a, "clip"_a = py::none(),
+        R"(Changes any of `add_sound`'s options, or the clip, while the sound's emitters play on. Those left out stay.
+
+Nothing clicks, and with another clip each emitter goes on from the same time. A bad value changes nothing.
+
+>>> scene = earful.Engine().scene
+>>> hum = scene.play(scene.add_sound(earful.Clip([0.5], 48000), loop=True, name="hum"))
+>>> scene.update_sound(scene.sound("hum"), gain=0.25)
+>>> hum.info().sound_gain
+0.25)");
+    type.def(
+        "reserve_sounds",
+        [](const PyScene& self, std::int64_t count) { self.scene()->reserve_sounds(to_uint64(count, "count")); },
+        "count"_a,
+        "Makes room for this many sounds and blends in all, so that adding them never copies the emitter pool.");
     type.def(
         "remove_sound",
         [](const PyScene& self, const PySound& sound) { return self.scene()->remove_sound(sound.in(self, "sound")); },

@@ -9,6 +9,7 @@ from ._records import (
     BackendCall,
     BackendFailure,
     EmitterInfo,
+    Ending,
     Layer,
     Listener,
     Meters,
@@ -31,6 +32,9 @@ _Layout: TypeAlias = Literal["mono", "stereo", "quad", "5.1", "7.1"]
 _Storage: TypeAlias = Literal["float32", "int16"]
 _Resampler: TypeAlias = Literal["linear", "cubic", "sinc"]
 _BandKind: TypeAlias = Literal["peak", "low_shelf", "high_shelf", "low_pass", "high_pass"]
+_FadeShape: TypeAlias = Literal["linear", "equal_power"]
+_Steal: TypeAlias = Literal["quietest", "oldest", "newest"]
+_WhenVirtual: TypeAlias = Literal["keep_time", "end"]
 _Progress: TypeAlias = bool | Callable[[float], object]
 
 @type_check_only
@@ -162,12 +166,15 @@ class SilentBackend(Backend):
 @final
 class Sound(_Native):
     @property
+    def name(self) -> str: ...
+    @property
     def id(self) -> int: ...
 
 @final
 class Bus(_Native):
     gain: float
     muted: bool
+    pitch: float
     cutoff_hz: float
     @property
     def id(self) -> int: ...
@@ -179,6 +186,8 @@ class Bus(_Native):
     def paused(self) -> bool: ...
     @property
     def duck_gain(self) -> float: ...
+    def fade_to(self, gain: float, seconds: float) -> bool: ...
+    def stop(self, fade: float = 0) -> bool: ...
     def pause(self) -> None: ...
     def resume(self) -> None: ...
 
@@ -187,12 +196,19 @@ class Emitter(_Native):
     pitch: float
     blocked: float
     path: SoundPath | None
+    relative: bool
+    pan: float | None
+    spread: float | None
+    distance_scale: float
+    cutoff_hz: float
+    high_pass_hz: float
+    trim: float
+    user_data: int
+    bus: Bus | None
     @property
     def id(self) -> int: ...
     @property
     def sound(self) -> Sound | None: ...
-    @property
-    def relative(self) -> bool: ...
     @property
     def position(self) -> Triple | None: ...
     @position.setter
@@ -205,12 +221,15 @@ class Emitter(_Native):
     def direction(self) -> Triple | None: ...
     @direction.setter
     def direction(self, value: _Point | None) -> None: ...
-    def stop(self, fade: float = 0, *, at_frame: int | None = None) -> bool: ...
+    def stop(self, fade: float = 0, *, at_frame: int | None = None, shape: _FadeShape = "linear") -> bool: ...
+    def cancel_stop(self, fade: float = 0) -> bool: ...
     def pause(self) -> bool: ...
     def resume(self) -> bool: ...
     def seek(self, frames: int) -> bool: ...
     def leave_loop(self) -> bool: ...
-    def fade_to(self, gain: float, seconds: float) -> bool: ...
+    def fade_to(
+        self, gain: float, seconds: float, shape: _FadeShape = "linear", at_frame: int | None = None
+    ) -> bool: ...
     def set_parameter(self, name: str, value: float) -> bool: ...
     def info(self) -> EmitterInfo: ...
 
@@ -234,6 +253,7 @@ class Occlusion(_Native):
 
 @final
 class Scene(_Native):
+    speed_of_sound: float
     def add_sound(
         self,
         clip: Clip | Sequence[Clip] | Stream,
@@ -253,18 +273,53 @@ class Scene(_Native):
         occlusion_gain: Curve | None = None,
         occlusion_cutoff_hz: Curve | None = None,
         distance_cutoff_hz: Curve | None = None,
-        steal: Literal["quietest", "oldest", "newest"] = "quietest",
-        when_virtual: Literal["keep_time", "end"] = "keep_time",
+        steal: _Steal = "quietest",
+        when_virtual: _WhenVirtual = "keep_time",
         cooldown: float = 0,
         pitch_variation_semitones: float = 0,
         gain_variation_db: float = 0,
+        name: str = "",
+        pan_radius: float | None = None,
+        cooldown_radius: float = ...,
+        max_wait: float = ...,
+        high_pass_hz: float = 0,
     ) -> Sound: ...
-    def add_blend(self, layers: Sequence[Layer], *, seek_seconds: float = 0) -> Sound: ...
+    def add_blend(
+        self,
+        layers: Sequence[Layer],
+        *,
+        seek_seconds: float = 0,
+        name: str = "",
+        max_instances: int | None = None,
+        steal: _Steal = "quietest",
+        cooldown: float = 0,
+        when_virtual: _WhenVirtual = "keep_time",
+        cooldown_radius: float = ...,
+        max_wait: float = ...,
+    ) -> Sound: ...
+    def update_sound(
+        self, sound: Sound, clip: Clip | Sequence[Clip] | Stream | None = None, **options: Any
+    ) -> None: ...
+    def reserve_sounds(self, count: int) -> None: ...
+    def sound(self, name: str) -> Sound: ...
+    def sounds(self) -> list[Sound]: ...
+    def bus(self, name: str) -> Bus: ...
+    def buses(self) -> list[Bus]: ...
+    def remove_bus(self, bus: Bus) -> bool: ...
+    def emitters(self, sound: Sound | None = None, bus: Bus | None = None) -> list[Emitter]: ...
     def remove_sound(self, sound: Sound) -> bool: ...
     def release_removed(self) -> int: ...
     def __contains__(self, sound: Sound, /) -> bool: ...
     def add_bus(self, name: str, parent: Bus | None = None) -> Bus: ...
-    def duck(self, target: Bus, by: Bus, depth_db: float = -12, attack: float = 0.08, release: float = 0.6) -> None: ...
+    def duck(
+        self,
+        target: Bus,
+        by: Bus,
+        depth_db: float = -12,
+        attack: float = 0.08,
+        release: float = 0.6,
+        threshold_db: float = -60,
+    ) -> None: ...
     def play(
         self,
         sound: Sound,
@@ -280,6 +335,15 @@ class Scene(_Native):
         fade_in: float = 0,
         parameters: Mapping[str, float] | None = None,
         relative: bool = False,
+        delay: float = 0,
+        fade_shape: _FadeShape = "linear",
+        user_data: int = 0,
+        bus: Bus | None = None,
+        pan: float | None = None,
+        spread: float | None = None,
+        distance_scale: float = 1,
+        cutoff_hz: float = ...,
+        high_pass_hz: float = 0,
     ) -> Emitter: ...
     def play_swarm(
         self, sound: Sound, *, saturation: float = 1, gain: float = 1, pitch: float = 1, max_points: int = 4096
@@ -307,6 +371,7 @@ class Scene(_Native):
     @property
     def occlusion(self) -> Occlusion: ...
     def ended(self) -> list[Emitter]: ...
+    def endings(self) -> list[Ending]: ...
     def voices(self) -> list[Voice]: ...
     def backend_failures(self) -> list[BackendFailure]: ...
     def stats(self) -> Stats: ...
@@ -452,6 +517,7 @@ class Engine(_Native):
         start_frame: int = 0,
         backend: Backend | None = None,
         true_peak: bool = False,
+        max_overrides: int = 16384,
     ) -> None: ...
     @property
     def scene(self) -> Scene: ...

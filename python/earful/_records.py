@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass
+from collections import Counter
+from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ class Voice:
     """An emitter that is being mixed.
 
     `gain` is everything but the pan law, `pan` runs from -1 (left) to 1 (right), `pitch` includes Doppler, and
-    `cutoff_hz` is infinite when there is no filter.
+    `cutoff_hz` is infinite and `high_pass_hz` 0 when there is no such filter.
     """
 
     emitter: Emitter
@@ -79,6 +80,7 @@ class Voice:
     pan: float
     pitch: float
     cutoff_hz: float
+    high_pass_hz: float = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +88,8 @@ class EmitterInfo:
     """The answer to "why can't I hear it?".
 
     `gain` is the product of the six factors after it. `distance` is in metres, to the listener who hears it loudest;
-    `blocked` is the smoothed value; `doppler` is a pitch ratio; `cursor_frames` counts the clip's frames.
+    `blocked` is the smoothed value; `doppler` is a pitch ratio; `cursor_frames` counts the frames of the clip, which
+    is the one at `clip_index` in its sound's list.
     """
 
     state: Literal["mixed", "virtual", "paused", "ended"]
@@ -103,6 +106,16 @@ class EmitterInfo:
     doppler: float
     cutoff_hz: float
     cursor_frames: float
+    clip_index: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """An emitter that ended in the last update, why it did, and the `user_data` that it had."""
+
+    emitter: Emitter
+    why: Literal["finished", "stopped", "no_voice", "expired", "removed", "failed"]
+    user_data: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,19 +130,23 @@ class SwarmInfo:
 
 @dataclass(frozen=True, slots=True)
 class Stats:
-    """Emitters alive, voices mixed, emitters with no voice, and calls refused since the engine was made."""
+    """Emitters alive, voices mixed, emitters with no voice, and calls refused since the engine was made.
+
+    `refused_by_kind` divides those by their Refusal's `kind`. A kind that has not come up reads as 0.
+    """
 
     emitters: int
     voices: int
     virtual: int
     refused: int
+    refused_by_kind: Counter[str] = field(default_factory=Counter, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
     """Why the scene refused a call. "bad_value" also raises ValueError, and "reentry" RuntimeError."""
 
-    kind: Literal["none", "bad_value", "no_room", "cooldown", "orientation", "bad_answer", "reentry"]
+    kind: Literal["none", "bad_value", "no_room", "cooldown", "orientation", "bad_answer", "reentry", "removed"]
     message: str
 
 

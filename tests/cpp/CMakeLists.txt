@@ -85,7 +85,7 @@ set(no_sound_card ALSA_CONFIG_PATH=${CMAKE_CURRENT_BINARY_DIR}/alsa.conf SDL_AUD
   DBUS_SESSION_BUS_ADDRESS=unix:path=${nowhere} DBUS_SYSTEM_BUS_ADDRESS=unix:path=${nowhere})
 
 if(EARFUL_C_API)
-  earful_test_program(c_api_tests c_api_test.cpp c_clip_test.cpp c_parity_test.cpp)
+  earful_test_program(c_api_tests c_api_test.cpp c_control_test.cpp c_clip_test.cpp c_parity_test.cpp)
   target_link_libraries(c_api_tests PRIVATE earful::c)
   target_compile_definitions(c_api_tests PRIVATE
     EARFUL_HAS_FILES=$<BOOL:${EARFUL_FILES}> EARFUL_HAS_DEVICE=$<BOOL:${EARFUL_DEVICE}>)

@@ -56,6 +56,7 @@ EARFUL_TWIN(earful_crossfade, Crossfade);
 EARFUL_TWIN(earful_sound_path, SoundPath);
 EARFUL_TWIN(earful_occlusion_query, OcclusionQuery);
 EARFUL_TWIN(float, float);
+EARFUL_TWIN(double, double);
 EARFUL_TWIN(std::uint64_t, std::uint64_t);
 #undef EARFUL_TWIN
 
@@ -189,6 +190,12 @@ earful_status guarded(const Body& body, earful_status runtime_status = EARFUL_SY
 inline earful_status refuse(const earful_engine* engine, const char* message) noexcept {
     if (engine != nullptr) engine->refusal = message;
     return EARFUL_BAD_VALUE;
+}
+
+inline std::optional<FadeShape> fade_shape_of(std::int32_t shape) noexcept {
+    if (shape == EARFUL_FADE_LINEAR) return FadeShape::linear;
+    if (shape == EARFUL_FADE_EQUAL_POWER) return FadeShape::equal_power;
+    return std::nullopt;
 }
 
 /// The status of the scene's last refusal.

@@ -48,7 +48,8 @@ EngineConfig config_of(const earful_engine_config& c) {
                         .max_blends = c.max_blends,
                         .start_frame = c.start_frame,
                         .memory = resource_of(c.memory),
-                        .true_peak = c.true_peak};
+                        .true_peak = c.true_peak,
+                        .max_overrides = c.max_overrides != 0 ? c.max_overrides : EngineConfig{}.max_overrides};
     if (c.isa != EARFUL_ISA_FASTEST) config.isa = enum_of(c.isa, Isa::neon, "isa");
     if (c.backend != nullptr) config.backend = std::make_shared<CallbackBackend>(read(c.backend, earful_backend_init));
     return config;
@@ -63,7 +64,7 @@ void earful_engine_config_init(earful_engine_config* config, size_t size) {
     write_struct(config, size,
                  {0, d.sample_rate, static_cast<int32_t>(d.layout), d.max_emitters, d.max_voices, d.block_frames,
                   static_cast<int32_t>(d.resampler), d.output_limiter, EARFUL_ISA_FASTEST, d.seed, d.limiter_ceiling,
-                  d.max_streams, d.max_blends, d.start_frame, nullptr, nullptr, d.true_peak});
+                  d.max_streams, d.max_blends, d.start_frame, nullptr, nullptr, d.true_peak, 0});
 }
 
 earful_status earful_engine_create(const earful_engine_config* config, earful_engine** engine) {

@@ -41,6 +41,8 @@ earful_status earful::c::refusal_status(const earful_engine& engine) noexcept {
             return EARFUL_BAD_ORIENTATION;
         case Refusal::Kind::reentry:
             return EARFUL_BAD_STATE;
+        case Refusal::Kind::removed:
+            return EARFUL_STALE;
         default:
             return EARFUL_BAD_VALUE;
     }
@@ -89,6 +91,8 @@ earful_status earful_play(earful_engine* engine, earful_sound sound, const earfu
     const auto d = try_read(def, earful_play_def_init);
     if (!d) return refuse(engine, kBadStruct);
     if (d->parameter_count != 0 && d->parameters == nullptr) return refuse(engine, "parameters is null");
+    const auto shape = fade_shape_of(d->fade_shape);
+    if (!shape) return refuse(engine, "fade_shape is none of EARFUL_FADE_*");
     const PlayDef whole{.position = optional_of(d->position),
                         .gain = d->gain,
                         .pitch = d->pitch,
@@ -99,7 +103,16 @@ earful_status earful_play(earful_engine* engine, earful_sound sound, const earfu
                         .at_frame = optional_of(d->at_frame),
                         .fade_in = d->fade_in,
                         .parameters = span_of(d->parameters, d->parameter_count),
-                        .relative = d->relative};
+                        .relative = d->relative,
+                        .delay = d->delay,
+                        .fade_shape = *shape,
+                        .user_data = d->user_data,
+                        .bus = to_cpp(d->bus),
+                        .pan = optional_of(d->pan),
+                        .spread = optional_of(d->spread),
+                        .distance_scale = d->distance_scale != 0 ? d->distance_scale : 1,
+                        .cutoff_hz = d->cutoff_hz != 0 ? d->cutoff_hz : kInfinity,
+                        .high_pass_hz = d->high_pass_hz};
     return on_scene(engine, [&](Scene& scene) {
         const Emitter started = scene.play(to_cpp(sound), whole);
         if (emitter != nullptr) emitter->id = started.id;
@@ -110,8 +123,10 @@ earful_status earful_play(earful_engine* engine, earful_sound sound, const earfu
 earful_status earful_stop(earful_engine* engine, earful_emitter emitter, const earful_stop_def* def) {
     const auto d = try_read(def, earful_stop_def_init);
     if (!d) return refuse(engine, kBadStruct);
+    const auto shape = fade_shape_of(d->shape);
+    if (!shape) return refuse(engine, "shape is none of EARFUL_FADE_*");
     return on_scene(engine, [&](Scene& scene) {
-        return scene.stop(to_cpp(emitter), {d->fade, optional_of(d->at_frame)});
+        return scene.stop(to_cpp(emitter), {d->fade, optional_of(d->at_frame), *shape});
     });
 }
 

@@ -20,7 +20,7 @@ earful_status answer(const earful_engine* engine, T* out, const Ask& ask) noexce
 }  // namespace
 
 earful_voice earful::c::voice_to_c(const Voice& v) noexcept {
-    return {sizeof(earful_voice), {v.emitter.id}, {v.sound.id}, v.gain, v.pan, v.pitch, v.cutoff_hz};
+    return {sizeof(earful_voice), {v.emitter.id}, {v.sound.id}, v.gain, v.pan, v.pitch, v.cutoff_hz, v.high_pass_hz};
 }
 
 uint64_t earful_clock(const earful_engine* engine) { return engine != nullptr ? engine->engine.scene().clock() : 0; }
@@ -80,7 +80,8 @@ earful_status earful_get_emitter_info(const earful_engine* engine, earful_emitte
                                    .occlusion_gain = i.occlusion_gain,
                                    .doppler = i.doppler,
                                    .cutoff_hz = i.cutoff_hz,
-                                   .cursor_frames = i.cursor_frames};
+                                   .cursor_frames = i.cursor_frames,
+                                   .clip_index = i.clip_index};
     });
 }
 
@@ -101,7 +102,17 @@ earful_status earful_get_emitter_settings(const earful_engine* engine, earful_em
                                        .gain = s->gain,
                                        .pitch = s->pitch,
                                        .blocked = s->blocked,
-                                       .path = to_c<earful_sound_path>(s->path.value_or(SoundPath{}))};
+                                       .path = to_c<earful_sound_path>(s->path.value_or(SoundPath{})),
+                                       .user_data = s->user_data,
+                                       .bus = {s->bus.id},
+                                       .pan = s->pan.value_or(0),
+                                       .spread = s->spread.value_or(0),
+                                       .distance_scale = s->distance_scale,
+                                       .cutoff_hz = s->cutoff_hz,
+                                       .high_pass_hz = s->high_pass_hz,
+                                       .trim = s->trim,
+                                       .has_pan = s->pan.has_value(),
+                                       .has_spread = s->spread.has_value()};
     });
 }
 
@@ -117,9 +128,17 @@ earful_status earful_get_bus_info(const earful_engine* engine, earful_bus bus, e
     return answer(engine, info, [&](const Scene& scene) -> std::optional<earful_bus_info> {
         const auto i = scene.info(to_cpp(bus));
         if (!i) return std::nullopt;
-        return earful_bus_info{0,        i->name.data(), i->name.size(), {i->parent.id},
-                               i->gain,  i->cutoff_hz,   i->duck_gain,   i->muted,
-                               i->paused};
+        return earful_bus_info{0,
+                               i->name.data(),
+                               i->name.size(),
+                               {i->parent.id},
+                               i->gain,
+                               i->cutoff_hz,
+                               i->duck_gain,
+                               i->muted,
+                               i->paused,
+                               {},
+                               i->pitch};
     });
 }
 

@@ -19,6 +19,8 @@ const T* array_of(const T* items, std::size_t count, std::size_t limit, const ch
     return count != 0 ? required(items, name) : items;
 }
 
+std::string text_of(const char* text) { return text != nullptr ? text : ""; }
+
 std::optional<Curve> curve_of(const earful_curve& curve, const char* name) {
     if (curve.count == 0) return std::nullopt;
     const auto points = span_of(array_of(curve.points, curve.count, limits::kCurvePoints, name), curve.count);
@@ -65,7 +67,12 @@ SoundDef sound_of(const earful_sound_def& d) {
                  .when_virtual = enum_of(d.when_virtual, WhenVirtual::end, "when_virtual"),
                  .cooldown = d.cooldown,
                  .pitch_variation_semitones = d.pitch_variation_semitones,
-                 .gain_variation_db = d.gain_variation_db};
+                 .gain_variation_db = d.gain_variation_db,
+                 .name = text_of(d.name),
+                 .pan_radius = optional_of(d.pan_radius),
+                 .cooldown_radius = optional_of(d.cooldown_radius).value_or(kInfinity),
+                 .max_wait = optional_of(d.max_wait).value_or(kInfinity),
+                 .high_pass_hz = d.high_pass_hz};
     if (d.clip != nullptr) def.clip = d.clip->clip;
     for (const auto* clip : std::span(array_of(d.clips, d.clip_count, limits::kClipsPerSound, "clips"), d.clip_count)) {
         def.clips.push_back(required(clip, "one of clips")->clip);
@@ -77,16 +84,15 @@ SoundDef sound_of(const earful_sound_def& d) {
 }
 
 Layer layer_of(const earful_layer& l) {
-    const auto text = [](const char* name) { return std::string(name != nullptr ? name : ""); };
     return {.sound = to_cpp(l.sound),
-            .parameter = text(l.parameter),
+            .parameter = text_of(l.parameter),
             .gain = curve_of(l.gain, "gain"),
             .pitch = curve_of(l.pitch, "pitch"),
             .cutoff_hz = curve_of(l.cutoff_hz, "cutoff_hz"),
             .fade_in = optional_of(l.fade_in),
             .fade_out = optional_of(l.fade_out),
-            .pitch_parameter = text(l.pitch_parameter),
-            .cutoff_parameter = text(l.cutoff_parameter)};
+            .pitch_parameter = text_of(l.pitch_parameter),
+            .cutoff_parameter = text_of(l.cutoff_parameter)};
 }
 
 }  // namespace
@@ -111,6 +117,22 @@ earful_status earful_add_sound(earful_engine* engine, const earful_sound_def* de
     });
 }
 
+earful_status earful_update_sound(earful_engine* engine, earful_sound sound, const earful_sound_def* def) {
+    return guarded([&] {
+        Scene& scene = scene_of(engine);
+        if (!scene.contains(to_cpp(sound))) return EARFUL_STALE;
+        SoundDef whole = sound_of(read(def, earful_sound_def_init));
+        if (!whole.clip && whole.clips.empty() && !whole.stream) {
+            SoundDef old = scene.definition(to_cpp(sound)).value_or(SoundDef{});
+            whole.clip = std::move(old.clip);
+            whole.clips = std::move(old.clips);
+            whole.stream = std::move(old.stream);
+        }
+        scene.update_sound(to_cpp(sound), whole);
+        return EARFUL_OK;
+    });
+}
+
 earful_status earful_remove_sound(earful_engine* engine, earful_sound sound) {
     return guarded([&] { return scene_of(engine).remove_sound(to_cpp(sound)) ? EARFUL_OK : EARFUL_STALE; });
 }
@@ -129,7 +151,14 @@ earful_status earful_add_blend(earful_engine* engine, const earful_blend_def* de
     return guarded([&] {
         auto& made = result(blend, "blend");
         const auto d = read(def, earful_blend_def_init);
-        BlendDef whole{.seek_seconds = d.seek_seconds};
+        BlendDef whole{.seek_seconds = d.seek_seconds,
+                       .name = text_of(d.name),
+                       .steal = enum_of(d.steal, Steal::newest, "steal"),
+                       .cooldown = d.cooldown,
+                       .when_virtual = enum_of(d.when_virtual, WhenVirtual::end, "when_virtual"),
+                       .cooldown_radius = optional_of(d.cooldown_radius).value_or(kInfinity),
+                       .max_wait = optional_of(d.max_wait).value_or(kInfinity)};
+        if (d.max_instances != 0) whole.max_instances = d.max_instances;
         const earful_layer* layer = array_of(d.layers, d.layer_count, limits::kLayers, "layers");
         for (std::size_t i = 0; i < d.layer_count; ++i) {
             whole.layers.push_back(layer_of(read(layer, earful_layer_init)));
@@ -149,7 +178,7 @@ earful_status earful_find_parameter(const earful_engine* engine, earful_sound bl
 
 void earful_duck_def_init(earful_duck_def* def, size_t size) {
     const DuckDef d;
-    write_struct(def, size, {0, {}, d.depth_db, d.attack, d.release});
+    write_struct(def, size, {0, {}, d.depth_db, d.attack, d.release, nullptr});
 }
 
 earful_status earful_add_bus(earful_engine* engine, const char* name, earful_bus parent, earful_bus* bus) {
@@ -162,7 +191,8 @@ earful_status earful_add_bus(earful_engine* engine, const char* name, earful_bus
 earful_status earful_duck(earful_engine* engine, earful_bus target, const earful_duck_def* def) {
     return guarded([&] {
         const auto d = read(def, earful_duck_def_init);
-        scene_of(engine).duck(to_cpp(target), {to_cpp(d.by), d.depth_db, d.attack, d.release});
+        const float threshold_db = optional_of(d.threshold_db).value_or(DuckDef{}.threshold_db);
+        scene_of(engine).duck(to_cpp(target), {to_cpp(d.by), d.depth_db, d.attack, d.release, threshold_db});
     });
 }
 

@@ -12,6 +12,7 @@
 #define EARFUL_EARFUL_H
 
 #include "earful/c/base.h"
+#include "earful/c/control.h"
 #include "earful/c/effects.h"
 #include "earful/c/engine.h"
 #include "earful/c/files.h"

@@ -13,7 +13,7 @@ extern "C" {
 typedef int32_t earful_status;
 enum {
     EARFUL_OK = 0,
-    EARFUL_STALE = 1,            ///< The handle's emitter, sound or bus is gone. Routine; it leaves no text.
+    EARFUL_STALE = 1,            ///< The handle's emitter, sound or bus is gone. Routine; only a refusal leaves text.
     EARFUL_BAD_VALUE = 2,        ///< Null, not finite or out of range. Nothing changed.
     EARFUL_NO_ROOM = 3,          ///< A pool is full, or a stream is already playing.
     EARFUL_COOLDOWN = 4,         ///< The sound started too recently.

@@ -43,6 +43,7 @@ typedef struct earful_engine_config {
     const earful_backend* backend;
     earful_memory* memory;
     bool true_peak;
+    uint32_t max_overrides;  ///< 0 is the default of 16,384.
 } earful_engine_config;
 void earful_engine_config_init(earful_engine_config* config, size_t size);
 

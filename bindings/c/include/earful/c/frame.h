@@ -32,6 +32,8 @@ typedef struct earful_parameter_value {
     float value;
 } earful_parameter_value;
 
+enum { EARFUL_FADE_LINEAR, EARFUL_FADE_EQUAL_POWER };
+
 typedef struct earful_play_def {
     size_t size;
     const earful_position* position;
@@ -46,6 +48,16 @@ typedef struct earful_play_def {
     const earful_parameter_value* parameters;
     size_t parameter_count;
     bool relative;
+
+    double delay;
+    uint64_t user_data;
+    earful_bus bus;
+    const float* pan;
+    const float* spread;
+    float distance_scale;  ///< 0 is the same as 1.
+    float cutoff_hz;       ///< 0 is none.
+    float high_pass_hz;
+    int32_t fade_shape;  ///< EARFUL_FADE_*
 } earful_play_def;
 void earful_play_def_init(earful_play_def* def, size_t size);
 
@@ -53,6 +65,7 @@ typedef struct earful_stop_def {
     size_t size;
     double fade;
     const uint64_t* at_frame;
+    int32_t shape;  ///< EARFUL_FADE_*
 } earful_stop_def;
 void earful_stop_def_init(earful_stop_def* def, size_t size);
 

@@ -31,6 +31,7 @@ typedef struct earful_voice {
     earful_emitter emitter;
     earful_sound sound;
     float gain, pan, pitch, cutoff_hz;
+    float high_pass_hz;
 } earful_voice;
 /// The index is below earful_stats.voices.
 earful_status earful_get_voice(const earful_engine* engine, size_t index, earful_voice* voice);
@@ -64,6 +65,7 @@ typedef struct earful_emitter_info {
     float gain, sound_gain, emitter_gain, bus_gain, distance_gain, cone_gain, occlusion_gain;
     float doppler, cutoff_hz;
     double cursor_frames;
+    uint32_t clip_index;
 } earful_emitter_info;
 /// A stale handle is no failure here: its state is EARFUL_STATE_ENDED.
 earful_status earful_get_emitter_info(const earful_engine* engine, earful_emitter emitter, earful_emitter_info* info);
@@ -77,6 +79,10 @@ typedef struct earful_emitter_settings {
     earful_vector direction;
     float gain, pitch, blocked;
     earful_sound_path path;
+    uint64_t user_data;
+    earful_bus bus;
+    float pan, spread, distance_scale, cutoff_hz, high_pass_hz, trim;
+    bool has_pan, has_spread;
 } earful_emitter_settings;
 earful_status earful_get_emitter_settings(const earful_engine* engine, earful_emitter emitter,
                                           earful_emitter_settings* settings);
@@ -91,11 +97,13 @@ earful_status earful_get_swarm_info(const earful_engine* engine, earful_emitter 
 
 typedef struct earful_bus_info {
     size_t size;
-    const char* name;  ///< Not terminated; valid until the next earful_add_bus.
+    const char* name;  ///< Not terminated; valid until a bus is added or removed.
     size_t name_length;
     earful_bus parent;
     float gain, cutoff_hz, duck_gain;
     bool muted, paused;
+    uint8_t reserved[2];
+    float pitch;
 } earful_bus_info;
 earful_status earful_get_bus_info(const earful_engine* engine, earful_bus bus, earful_bus_info* info);
 

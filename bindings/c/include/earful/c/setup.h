@@ -65,6 +65,12 @@ typedef struct earful_sound_def {
     double cooldown;
     float pitch_variation_semitones;
     float gain_variation_db;
+
+    const char* name;
+    const float* pan_radius;
+    const float* cooldown_radius;
+    const double* max_wait;
+    float high_pass_hz;
 } earful_sound_def;
 void earful_sound_def_init(earful_sound_def* def, size_t size);
 
@@ -96,6 +102,14 @@ typedef struct earful_blend_def {
     const earful_layer* layers;
     size_t layer_count;
     double seek_seconds;
+
+    const char* name;
+    uint32_t max_instances;  ///< 0 is no limit.
+    int32_t steal;           ///< EARFUL_STEAL_*
+    int32_t when_virtual;    ///< EARFUL_WHEN_VIRTUAL_*
+    double cooldown;
+    const float* cooldown_radius;
+    const double* max_wait;
 } earful_blend_def;
 void earful_blend_def_init(earful_blend_def* def, size_t size);
 
@@ -109,6 +123,7 @@ typedef struct earful_duck_def {
     float depth_db;
     double attack;
     double release;
+    const float* threshold_db;  ///< Null is -60.
 } earful_duck_def;
 void earful_duck_def_init(earful_duck_def* def, size_t size);
 
