@@ -81,7 +81,8 @@ Voice to_voice(PySilentBackend& backend, const py::object& voice) {
             .pan = py::float_(voice.attr("pan")),
             .pitch = py::float_(voice.attr("pitch")),
             .cutoff_hz = py::float_(voice.attr("cutoff_hz")),
-            .high_pass_hz = py::float_(voice.attr("high_pass_hz"))};
+            .high_pass_hz = py::float_(voice.attr("high_pass_hz")),
+            .direction = to_vector(voice.attr("direction"), "voice.direction")};
 }
 
 py::list recorded_calls(const PySilentBackend& backend) {

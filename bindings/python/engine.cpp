@@ -119,7 +119,7 @@ std::unique_ptr<PyEngine> make_engine(std::int64_t sample_rate, const std::strin
                                       bool output_limiter, const std::optional<std::string>& isa, std::uint64_t seed,
                                       float limiter_ceiling, std::int64_t max_streams, std::int64_t max_blends,
                                       std::int64_t start_frame, const py::object& backend, bool true_peak,
-                                      std::int64_t max_overrides) {
+                                      std::int64_t max_overrides, bool headphones, const std::optional<Hrtf>& hrtf) {
     return std::make_unique<PyEngine>(
         EngineConfig{.sample_rate = to_uint32(sample_rate, "sample_rate"),
                      .layout = to_enum<Layout>(kLayoutNames, layout, "layout"),
@@ -135,7 +135,9 @@ std::unique_ptr<PyEngine> make_engine(std::int64_t sample_rate, const std::strin
                      .max_blends = to_uint32(max_blends, "max_blends"),
                      .start_frame = to_uint64(start_frame, "start_frame"),
                      .true_peak = true_peak,
-                     .max_overrides = to_uint32(max_overrides, "max_overrides")},
+                     .max_overrides = to_uint32(max_overrides, "max_overrides"),
+                     .headphones = headphones,
+                     .hrtf = hrtf},
         backend);
 }
 
@@ -160,6 +162,9 @@ void bind_engine_settings(py::class_<PyEngine>& type) {
     type.def_property_readonly(
         "latency_frames", [](const PyEngine& self) { return self.engine.latency_frames(); },
         "By how much the output lags the clock: the limiter's look-ahead, or 0.");
+    type.def_property_readonly(
+        "hrtf", [](const PyEngine& self) { return self.engine.config().hrtf; },
+        "The head; None if the engine was made with neither `headphones` nor `hrtf`.");
     type.def_readonly("backend", &PyEngine::backend, "None when earful's own mixer plays.");
 }
 
@@ -199,6 +204,8 @@ start_frame: what the clock reads at first.
 backend: a Backend to drive in place of the mixer.
 max_overrides: how many emitters can have their own bus, pan, spread, distance scale, filters or trim.
 true_peak: the output limiter also holds the peaks between samples.
+headphones: starts with binaural sound, which `scene.headphones` then switches. Stereo only.
+hrtf: the head; None is the built-in one. With a head and no `headphones`, the engine starts on speakers.
 
 >>> engine = earful.Engine()
 >>> hum = engine.scene.add_sound(earful.Clip([1.0], 48000), loop=True)
@@ -209,7 +216,7 @@ true_peak: the output limiter also holds the peaks between samples.
              "max_emitters"_a = 4'096, "max_voices"_a = 64, "block_frames"_a = 128, "resampler"_a = "sinc",
              "output_limiter"_a = false, "isa"_a = py::none(), "seed"_a = 0, "limiter_ceiling"_a = 1,
              "max_streams"_a = 64, "max_blends"_a = 1'024, "start_frame"_a = 0, "backend"_a = py::none(),
-             "true_peak"_a = false, "max_overrides"_a = 16'384);
+             "true_peak"_a = false, "max_overrides"_a = 16'384, "headphones"_a = false, "hrtf"_a = py::none());
     bind_engine_settings(type);
     type.def_property_readonly(
         "scene", [](PyEngine& self) { return PyScene(self); }, "What is to be heard.");

@@ -235,7 +235,7 @@ void raise_refusal(const Scene& scene, std::uint64_t before) {
 
 py::object from_voice(const EngineRef& engine, const Voice& voice) {
     return record_type("Voice")(PyEmitter(engine, voice.emitter), PySound(engine, voice.sound), voice.gain, voice.pan,
-                                voice.pitch, voice.cutoff_hz, voice.high_pass_hz);
+                                voice.pitch, voice.cutoff_hz, voice.high_pass_hz, from_point(voice.direction));
 }
 
 void bind_handles(py::module_& module) {

@@ -84,6 +84,7 @@ void bind_scene_controls(py::class_<PyScene>& type);
 void bind_handles(py::module_& module);
 void bind_occlusion(py::module_& module);
 void bind_sounds(py::class_<PyScene>& type);
+void bind_headphones_switch(py::class_<PyScene>& type);
 void bind_scene(py::module_& module);
 
 }  // namespace earful::python

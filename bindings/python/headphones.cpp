@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <numbers>
 
-#include "convert.hpp"
 #include "earful/hrtf.hpp"
+#include "handles.hpp"
 
 #if EARFUL_HAS_SOFA
 #include "earful/sofa.hpp"
@@ -103,6 +103,13 @@ True)")
         .def("__repr__", [](const Hrtf& self) {
             return py::str("<Hrtf: {} directions at {} Hz>").format(self.directions().size(), self.sample_rate());
         });
+}
+
+void bind_headphones_switch(py::class_<PyScene>& type) {
+    type.def_property(
+        "headphones", [](const PyScene& self) { return self.scene()->headphones(); },
+        [](const PyScene& self, bool on) { checked(self, [&](Scene& scene) { return scene.set_headphones(on); }); },
+        "Whether sound is binaural. It glides, on an engine that was made with `headphones` or `hrtf`.");
 }
 
 void bind_sofa(py::module_& module) {

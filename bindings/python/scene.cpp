@@ -260,6 +260,7 @@ together, at the next `update`. A value that is not finite or is out of range ra
         const Stats stats = self.scene()->stats();
         return py::str("<Scene: {} emitters, {} voices>").format(stats.emitters, stats.voices);
     });
+    bind_headphones_switch(type);
 }
 
 }  // namespace earful::python

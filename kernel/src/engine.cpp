@@ -27,6 +27,10 @@ EngineConfig checked(EngineConfig config) {
     require_within("max_blends", config.max_blends, 0, limits::kBlends);
     require_within("max_overrides", config.max_overrides, 0, limits::kEmitters);
     if (config.start_frame >> 60 != 0) reject("start_frame", "must be below 2^60", double(config.start_frame));
+    if (config.headphones && !config.hrtf) config.hrtf = Hrtf::builtin();
+    const char* const asked_by = config.headphones ? "headphones" : "hrtf";
+    if (config.hrtf && config.layout != Layout::stereo) reject(asked_by, "the layout must be stereo");
+    if (config.hrtf && config.backend) reject(asked_by, "a backend does its own mixing; give it Voice::direction");
     config.isa = kernels_for(config.isa).isa;
     config.memory = or_default(config.memory);
     return config;
@@ -60,7 +64,8 @@ struct Engine::Parts {
                  config.max_voices,
                  config.max_streams,
                  speakers.channels,
-                 config.start_frame},
+                 config.start_frame,
+                 config.hrtf.has_value()},
           handover(config.memory, format),
           scene_state(config, format, kernels_for(config.isa), speakers, handover),
           mixer_state(config, format, kernels_for(config.isa), speakers, handover),

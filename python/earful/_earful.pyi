@@ -253,6 +253,10 @@ class Occlusion(_Native):
 
 @final
 class Scene(_Native):
+    @property
+    def headphones(self) -> bool: ...
+    @headphones.setter
+    def headphones(self, on: bool) -> None: ...
     speed_of_sound: float
     def add_sound(
         self,
@@ -518,7 +522,11 @@ class Engine(_Native):
         backend: Backend | None = None,
         true_peak: bool = False,
         max_overrides: int = 16384,
+        headphones: bool = False,
+        hrtf: Hrtf | None = None,
     ) -> None: ...
+    @property
+    def hrtf(self) -> Hrtf | None: ...
     @property
     def scene(self) -> Scene: ...
     @property

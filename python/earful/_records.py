@@ -72,6 +72,8 @@ class Voice:
 
     `gain` is everything but the pan law, `pan` runs from -1 (left) to 1 (right), `pitch` includes Doppler, and
     `cutoff_hz` is infinite and `high_pass_hz` 0 when there is no such filter.
+
+    `direction` is a unit vector in the listener's frame (+X right, +Y up, -Z ahead), or zero with no position.
     """
 
     emitter: Emitter
@@ -81,6 +83,7 @@ class Voice:
     pitch: float
     cutoff_hz: float
     high_pass_hz: float = 0
+    direction: Triple = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _earful
+from ._binaural import ear_levels_db, head_responses, interaural_delay
 from ._earful import Clip, EffectPlayer, Engine, Rolloff
 
 if TYPE_CHECKING:
@@ -18,8 +19,11 @@ __all__ = [
     "Span",
     "Timeline",
     "decay_time",
+    "ear_levels_db",
     "frequency",
+    "head_responses",
     "impulse_response",
+    "interaural_delay",
     "loudness",
     "occlusion",
     "pan",

@@ -22,11 +22,12 @@ except ModuleNotFoundError as error:
     raise ModuleNotFoundError("earful.plot needs matplotlib: pip install matplotlib", name=error.name) from error
 
 if TYPE_CHECKING:
-    from ._earful import Echo, Equalizer, Reverb, _Isa, _Layout
+    from ._earful import Echo, Equalizer, Hrtf, Reverb, _Isa, _Layout
     from .hearing import Level, Ripple
 
 __all__ = [
     "decay",
+    "head",
     "occlusion",
     "pan",
     "response",
@@ -173,6 +174,25 @@ def pan(
     ax.set_ylim(0, 1.08)
     ax.grid(True, alpha=0.3)
     _legend_beside(ax, gap=0.1 if isinstance(ax, PolarAxes) else 0.01)
+    return ax
+
+
+def head(hrtf: Hrtf | None = None, *, elevation: float = 0, sample_rate: int = 48_000, ax: Axes | None = None) -> Axes:
+    """Each ear's level and the delay between them, as rendered on headphones, round the head. None is the built-in one.
+
+    The level is that of noise with equal power in each of the ear's bands. The delay has a second axis, on the right.
+    """
+    ax = _axes(ax)
+    azimuths = np.arange(-180, 181, 2)
+    pairs = measure.head_responses(azimuths, elevation, hrtf=hrtf, sample_rate=sample_rate)
+    powers = 10 ** (measure.ear_levels_db(pairs, sample_rate)[1] / 10)
+    levels = ax.plot(azimuths, 10 * np.log10(powers.mean(axis=1)), label=["left ear", "right ear"])
+    ax.set(xlabel="azimuth (degrees clockwise from ahead)", ylabel="level (dB)", xticks=range(-180, 181, 45))
+    twin = ax.twinx()
+    delays = -1e6 * measure.interaural_delay(pairs, sample_rate)
+    delay = twin.plot(azimuths, delays, "k--", lw=1, label="delay of the left ear")
+    twin.set(ylabel="delay (\N{MICRO SIGN}s)")
+    ax.legend(handles=levels + delay, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
     return ax
 
 

@@ -1,4 +1,5 @@
 #include "bridge.hpp"
+#include "hrtf_handle.hpp"
 
 using namespace earful;
 using namespace earful::c;
@@ -52,6 +53,8 @@ EngineConfig config_of(const earful_engine_config& c) {
                         .max_overrides = c.max_overrides != 0 ? c.max_overrides : EngineConfig{}.max_overrides};
     if (c.isa != EARFUL_ISA_FASTEST) config.isa = enum_of(c.isa, Isa::neon, "isa");
     if (c.backend != nullptr) config.backend = std::make_shared<CallbackBackend>(read(c.backend, earful_backend_init));
+    config.headphones = c.headphones;
+    if (c.hrtf != nullptr) config.hrtf = c.hrtf->hrtf;
     return config;
 }
 
@@ -62,9 +65,26 @@ void earful_backend_init(earful_backend* backend, size_t size) { write_struct(ba
 void earful_engine_config_init(earful_engine_config* config, size_t size) {
     const EngineConfig d;
     write_struct(config, size,
-                 {0, d.sample_rate, static_cast<int32_t>(d.layout), d.max_emitters, d.max_voices, d.block_frames,
-                  static_cast<int32_t>(d.resampler), d.output_limiter, EARFUL_ISA_FASTEST, d.seed, d.limiter_ceiling,
-                  d.max_streams, d.max_blends, d.start_frame, nullptr, nullptr, d.true_peak, 0});
+                 {0,
+                  d.sample_rate,
+                  static_cast<int32_t>(d.layout),
+                  d.max_emitters,
+                  d.max_voices,
+                  d.block_frames,
+                  static_cast<int32_t>(d.resampler),
+                  d.output_limiter,
+                  EARFUL_ISA_FASTEST,
+                  d.seed,
+                  d.limiter_ceiling,
+                  d.max_streams,
+                  d.max_blends,
+                  d.start_frame,
+                  nullptr,
+                  nullptr,
+                  d.true_peak,
+                  0,
+                  nullptr,
+                  d.headphones});
 }
 
 earful_status earful_engine_create(const earful_engine_config* config, earful_engine** engine) {

@@ -88,3 +88,9 @@ earful_status earful_hrtf_response(const earful_hrtf* hrtf, double azimuth, doub
         length = pair.size() / 2;
     });
 }
+
+earful_status earful_set_headphones(earful_engine* engine, bool on) {
+    return on_scene(engine, [&](Scene& scene) { return scene.set_headphones(on); });
+}
+
+bool earful_headphones(const earful_engine* engine) { return engine != nullptr && engine->engine.scene().headphones(); }

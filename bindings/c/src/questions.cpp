@@ -20,7 +20,15 @@ earful_status answer(const earful_engine* engine, T* out, const Ask& ask) noexce
 }  // namespace
 
 earful_voice earful::c::voice_to_c(const Voice& v) noexcept {
-    return {sizeof(earful_voice), {v.emitter.id}, {v.sound.id}, v.gain, v.pan, v.pitch, v.cutoff_hz, v.high_pass_hz};
+    return {sizeof(earful_voice),
+            {v.emitter.id},
+            {v.sound.id},
+            v.gain,
+            v.pan,
+            v.pitch,
+            v.cutoff_hz,
+            v.high_pass_hz,
+            to_c<earful_vector>(v.direction)};
 }
 
 uint64_t earful_clock(const earful_engine* engine) { return engine != nullptr ? engine->engine.scene().clock() : 0; }

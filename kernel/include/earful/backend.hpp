@@ -25,7 +25,7 @@ public:
 
     /// Returns 0, or an error code of the backend's own. Then the emitter ends, and Scene::backend_failures lists it.
     virtual int start(std::uint64_t id, const Voice& voice, const VoiceStart& start) noexcept = 0;
-    /// When gain, pan, pitch or cutoff has changed.
+    /// When gain, pan, direction, pitch or cutoff has changed.
     virtual void update(std::uint64_t id, const Voice& voice) noexcept = 0;
     virtual void stop(std::uint64_t id) noexcept = 0;
 };

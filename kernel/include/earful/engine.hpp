@@ -8,6 +8,7 @@
 #include <span>
 
 #include "earful/backend.hpp"
+#include "earful/hrtf.hpp"
 #include "earful/isa.hpp"
 #include "earful/layout.hpp"
 #include "earful/mixer.hpp"
@@ -45,6 +46,10 @@ struct EngineConfig {
     /// Emitters that at one time have their own bus, pan, spread, distance scale, filters or trim, or two fades in a
     /// row. No more than `max_emitters` are set aside.
     std::uint32_t max_overrides = 16'384;
+    /// Starts with binaural sound, which Scene::set_headphones then switches. Stereo only.
+    bool headphones = false;
+    /// The head; none is the built-in one. With a head and no `headphones`, the engine starts on speakers.
+    std::optional<Hrtf> hrtf{};
 };
 
 /// A scene and its mixer. Stop rendering before destroying it.

@@ -11,12 +11,6 @@
 
 namespace earful {
 
-namespace limits {
-inline constexpr std::uint32_t kHrtfDirections = 32'768;
-inline constexpr std::uint32_t kHrtfFrames = 8'192;  // of a response, and of its delay
-inline constexpr std::uint64_t kSofaBytes = std::uint64_t{512} << 20;
-}  // namespace limits
-
 namespace detail {
 struct Measurements;
 }

@@ -36,6 +36,9 @@ inline constexpr std::uint32_t kMinClipRate = 1'000;
 inline constexpr std::uint32_t kMaxClipRate = 384'000;
 inline constexpr std::uint64_t kClipBytes = std::uint64_t{2} << 30;  // a default, which the caller may raise
 inline constexpr std::uint32_t kClipFrames = 2'000'000'000;          // cursors are signed 32.32 fixed point
+inline constexpr std::uint32_t kHrtfDirections = 32'768;
+inline constexpr std::uint32_t kHrtfFrames = 8'192;  // of a response, and of its delay
+inline constexpr std::uint64_t kSofaBytes = std::uint64_t{512} << 20;
 
 inline constexpr float kMinPitch = 1.0f / 16;
 inline constexpr float kMaxPitch = 16;

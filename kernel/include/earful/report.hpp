@@ -24,6 +24,9 @@ struct Voice {
     float pitch = 1;              ///< Doppler included.
     float cutoff_hz = kInfinity;  ///< Infinite when the filter is out of the path.
     float high_pass_hz = 0;       ///< 0 is none.
+    /// Toward where it seems to be, in the listener's frame: +X right, +Y up, -Z ahead. Of unit length, or zero if it
+    /// has no position or is at the listener.
+    Vector direction{};
 };
 
 /// What the game has set on an emitter.

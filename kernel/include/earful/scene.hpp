@@ -164,6 +164,8 @@ public:
 
     /// For Doppler, in the scene's units a second; 343.3 at first.
     bool set_speed_of_sound(float speed) noexcept;
+    /// Glides between binaural sound and the speakers' pan. The engine must have been made with `headphones` or `hrtf`.
+    bool set_headphones(bool on) noexcept;
 
     // ---- Questions. Spans are valid until the next update.
 
@@ -188,6 +190,7 @@ public:
     [[nodiscard]] Sound find_sound(std::string_view name) const noexcept;
     [[nodiscard]] Bus find_bus(std::string_view name) const noexcept;
     [[nodiscard]] float speed_of_sound() const noexcept;
+    [[nodiscard]] bool headphones() const noexcept;
     [[nodiscard]] EmitterInfo info(Emitter emitter) const noexcept;
     [[nodiscard]] std::optional<EmitterSettings> settings(Emitter emitter) const noexcept;
     [[nodiscard]] std::optional<SwarmInfo> swarm_info(Emitter swarm) const noexcept;

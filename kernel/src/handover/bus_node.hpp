@@ -8,6 +8,7 @@
 
 #include "base/column.hpp"
 #include "dsp/effect_runner.hpp"
+#include "handover/ear_tails.hpp"
 #include "handover/time.hpp"
 #include "simd/kernels.hpp"
 
@@ -58,9 +59,12 @@ struct BusNode {
     struct Placing {
         Glide wide{1, 1, 1, 0};
         std::array<Glide, kMixWidth> speakers{};
+        std::array<Glide, 4> ears{};               // as a track's kEarColumns
         float channel_energy = 0, sum_energy = 0;  // smoothed
         float downmix = 1;                         // the gain of the channels' sum
     } placing;
+
+    EarTails ear_tails;
 
     /// Its part of TrackRoutes' order.
     std::uint32_t first_track = 0, track_count = 0;

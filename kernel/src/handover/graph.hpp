@@ -74,6 +74,7 @@ struct BusPlacement {
     float wide = 1, point = 0;
     std::array<float, kMixWidth> speakers{};  // the point's pan, times `point`
     std::array<float, 3> direction{};         // to it: right, up and ahead of the listener
+    bool binaural = false;                    // the point is heard from `direction`, and not from `speakers`
 };
 
 struct NodeControls {

@@ -64,13 +64,20 @@ struct PlannedTrack {
     Moment anchor = 0;
 };
 
+/// A binaural track's gain, and then its direction times that gain: x, y and z in the listener's frame. So all four
+/// glide and fade as a speaker's gain does, and the direction holds through a fade.
+inline constexpr std::uint32_t kEarColumns = 4;
+
 /// What is the same for both threads for the life of an engine.
 struct Format {
     Pace pace;
     std::uint32_t max_voices, max_streams;
     std::uint32_t speakers;
     std::uint64_t start_frame;
+    bool binaural = false;  // the engine has a head
 
+    /// Of a plan's targets. The cutoff's column follows them.
+    [[nodiscard]] std::uint32_t gain_columns() const noexcept { return speakers + (binaural ? kEarColumns : 0); }
     [[nodiscard]] std::uint32_t max_tracks() const noexcept { return max_voices * kTracksPerVoice; }
     /// The highest cutoff, at which the filter is out of the path.
     [[nodiscard]] float open_cutoff_hz() const noexcept {
@@ -81,7 +88,7 @@ struct Format {
 struct Plan {
     Plan(std::pmr::memory_resource* memory, const Format& format)
         : tracks(memory, format.max_tracks()),
-          targets(memory, format.speakers + 1, format.max_tracks()),
+          targets(memory, format.gain_columns() + 1, format.max_tracks()),
           streams(memory, format.max_streams),
           high_pass_hz(memory, format.max_tracks()) {}
 
@@ -100,7 +107,7 @@ struct Plan {
     std::uint32_t glide_blocks = 1;
     bool feeds_lfe = false;
     List<PlannedTrack> tracks;
-    /// By track: a gain for each speaker, then the octaves by which the cutoff is below open.
+    /// By track: a gain for each speaker, any kEarColumns, then the octaves by which the cutoff is below open.
     Columns<float> targets;
     /// Every stream, voiced or not: only the mixer may move a ring's cursor.
     List<PlannedStream> streams;

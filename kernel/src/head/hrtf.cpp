@@ -1,6 +1,7 @@
 #include "earful/hrtf.hpp"
 
 #include <algorithm>
+#include <complex>
 #include <string>
 #include <utility>
 
@@ -57,12 +58,27 @@ void check_hrtf_values(const HrtfDef& def) {
     for (const float delay : def.delays) detail::require_within("delays", delay, 0, limits::kHrtfFrames);
 }
 
-/// A sinc under a Blackman window.
-double response_kernel(double x) {
-    if (std::abs(x) >= kResponseSincZeros) return 0;
-    const double angle = std::numbers::pi * x;
-    const double across = angle / kResponseSincZeros;
-    return (x == 0 ? 1 : std::sin(angle) / angle) * (0.42 + 0.5 * std::cos(across) + 0.08 * std::cos(2 * across));
+/// The value of a signal between its samples, through a sinc that is `width` times as wide, under a Blackman window.
+double read_between(std::span<const float> samples, double at, double width) {
+    const double reach = kResponseSincZeros * width;
+    const auto first = std::size_t(std::max(std::ceil(at - reach), 0.0));
+    const auto end = std::size_t(std::clamp(at + reach, 0.0, double(samples.size())));
+    const double step = std::numbers::pi / width;
+    double angle = (double(first) - at) * step;
+    // Turning these is many times quicker than a sine and a cosine for each sample.
+    std::complex<double> wave = std::polar(1.0, angle);
+    std::complex<double> window = std::polar(1.0, angle / kResponseSincZeros);
+    const std::complex<double> wave_turn = std::polar(1.0, step);
+    const std::complex<double> window_turn = std::polar(1.0, step / kResponseSincZeros);
+    double sum = 0;
+    for (std::size_t i = first; i < end; ++i) {
+        const double sinc = std::abs(angle) < 1e-6 ? 1 : wave.imag() / angle;
+        sum += samples[i] * sinc * (0.34 + window.real() * (0.5 + 0.16 * window.real()));
+        angle += step;
+        wave *= wave_turn;
+        window *= window_turn;
+    }
+    return sum / width;
 }
 
 }  // namespace
@@ -112,11 +128,7 @@ std::vector<float> Hrtf::response(double azimuth, double elevation, std::uint32_
         const std::span<const float> measured = head.response(index, ear);
         for (std::size_t frame = 0; frame < frames; ++frame) {
             const double at = double(frame) * step - reach - head.delays[2 * index + ear];
-            const auto first = std::size_t(std::max(at - reach, 0.0));
-            const auto end = std::size_t(std::clamp(at + reach + 1, 0.0, double(head.frames)));
-            double sum = 0;
-            for (std::size_t i = first; i < end; ++i) sum += measured[i] * response_kernel((at - double(i)) / width);
-            pair[2 * frame + ear] = float(sum * step / width);  // more taps must each be smaller, to keep the gain
+            pair[2 * frame + ear] = float(step * read_between(measured, at, width));  // more taps must each be smaller
         }
     }
     return pair;

@@ -1,4 +1,5 @@
 target_sources(earful_kernel PRIVATE
+  binaural_mixer.cpp
   block_mixer.cpp
   bus_graph.cpp
   gather.cpp

@@ -17,7 +17,7 @@ constexpr float kDownmixSeconds = 0.2f;     // a time constant: slow beside the 
 }  // namespace
 
 BusGraph::BusGraph(std::pmr::memory_resource* memory, const Format& format, const Kernels& kernels,
-                   const SpeakerMap& speakers)
+                   const SpeakerMap& speakers, const std::optional<Hrtf>& hrtf)
     : kernels_(kernels),
       speakers_(speakers),
       channels_(speakers.channels),
@@ -26,7 +26,9 @@ BusGraph::BusGraph(std::pmr::memory_resource* memory, const Format& format, cons
       open_octave_(std::log2(format.open_cutoff_hz() / float(format.pace.sample_rate))),
       adder_(kernels, frames_),
       output_(memory, channels_, frames_),
-      point_(memory, frames_) {}
+      point_(memory, frames_) {
+    if (hrtf) ears_.emplace(memory, *hrtf, format.pace, kernels);
+}
 
 void BusGraph::adopt(const Plan& plan) noexcept {
     graph_ = plan.graph;
@@ -41,7 +43,15 @@ void BusGraph::begin_block() noexcept {
         state.was_sounding = std::exchange(state.sounding, false);
         for (std::uint32_t channel = 0; state.was_sounding && channel < channels_; ++channel)
             std::fill_n(state.rows[channel], frames_, 0.0f);
+        ring_on(&state, state.ear_tails);
     }
+    ring_on(nullptr, output_tails_);
+}
+
+void BusGraph::ring_on(BusNode* node, EarTails& tails) noexcept {
+    if (!ears_ || tails.frames == 0) return;
+    const Destination destination = open(node);
+    ears_->ring_on(tails, destination.channels[0], destination.channels[1]);
 }
 
 Destination BusGraph::open(BusNode* node) noexcept {
@@ -49,6 +59,8 @@ Destination BusGraph::open(BusNode* node) noexcept {
     if (node != nullptr) node->sounding = true;
     for (std::uint32_t channel = 0; channel < channels_; ++channel)
         destination.channels[channel] = node != nullptr ? node->rows[channel] : output_[channel];
+    if (ears_) destination.ears = &*ears_;
+    destination.tails = node != nullptr ? &node->ear_tails : &output_tails_;
     return destination;
 }
 
@@ -189,7 +201,11 @@ bool BusGraph::prepare_point(BusNode& node, const BusPlacement& placement) noexc
     const bool was_placed = node.was_sounding && !placing.wide.stays_at(1);
     follow(placing.wide, placement.wide, node);
     for (std::uint32_t speaker = 0; speaker < count; ++speaker)
-        follow(placing.speakers[speaker], placement.speakers[speaker], node);
+        follow(placing.speakers[speaker], placement.binaural ? 0 : placement.speakers[speaker], node);
+    const auto [right, up, ahead] = placement.direction;
+    const std::array<float, kEarColumns> aim{1, right, up, -ahead};
+    for (std::size_t i = 0; ears_ && i < kEarColumns; ++i)
+        follow(placing.ears[i], placement.binaural ? placement.point * aim[i] : 0, node);
     if (placing.wide.stays_at(1)) return false;
 
     float* const sum = point_.data();
@@ -218,6 +234,15 @@ void BusGraph::place(const BusNode& node, const Glide& gain, const Destination& 
         adder_.add(point_.data(), gain.before * pan.before, gain.after * pan.after,
                    destination.channels[speakers_.ring.channel[speaker]]);
     }
+    if (!ears_) return;
+    BinauralMixer::Aims aims{};
+    for (std::size_t i = 0; i < kEarColumns; ++i) {
+        aims.before[i] = &node.placing.ears[i].before;
+        aims.after[i] = &node.placing.ears[i].after;
+    }
+    const MixInput input{point_.data(), 0, gain.before, gain.after};
+    ears_->add(aims, {&input, 1});
+    ears_->finish(*destination.tails, destination.channels[0], destination.channels[1]);
 }
 
 }  // namespace earful::detail

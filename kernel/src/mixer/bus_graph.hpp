@@ -2,11 +2,13 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 
 #include "assets/speaker_map.hpp"
 #include "base/column.hpp"
 #include "handover/plan.hpp"
+#include "mixer/binaural_mixer.hpp"
 #include "mixer/track_sender.hpp"
 #include "simd/kernels.hpp"
 
@@ -15,14 +17,16 @@ namespace earful::detail {
 /// A block to add to: a row for each output channel.
 struct Destination {
     std::array<float*, kMixWidth> channels{};
-    BusNode* node = nullptr;  // null for the output
+    BusNode* node = nullptr;        // null for the output
+    BinauralMixer* ears = nullptr;  // null on an engine with no head
+    EarTails* tails = nullptr;
 };
 
 /// Any voice may send to any node, so a block mixes all the tracks first, and then runs the nodes in order.
 class BusGraph {
 public:
     BusGraph(std::pmr::memory_resource* memory, const Format& format, const Kernels& kernels,
-             const SpeakerMap& speakers);
+             const SpeakerMap& speakers, const std::optional<Hrtf>& hrtf);
 
     void adopt(const Plan& plan) noexcept;
     /// Silences the output and every node.
@@ -37,6 +41,7 @@ public:
     [[nodiscard]] const Columns<float>& output() const noexcept { return output_; }
 
 private:
+    void ring_on(BusNode* node, EarTails& tails) noexcept;
     void take_sends(BusNode& node, float octaves) noexcept;
     void filter_sends(BusNode& node) noexcept;
     void run_effects(const GraphNode& node) noexcept;
@@ -55,6 +60,8 @@ private:
     Column<float> point_;  // a placed node's downmix
     PlannedGraph graph_;
     std::uint32_t glide_blocks_ = 1;
+    std::optional<BinauralMixer> ears_;
+    EarTails output_tails_;
 };
 
 }  // namespace earful::detail

@@ -19,7 +19,7 @@ MixerState::MixerState(const EngineConfig& config, const Format& format, const K
       handover_(handover),
       pool_(config.memory, format),
       block_mixer_(config.memory, format, kernels, config.resampler, speakers, pool_),
-      graph_(config.memory, format, kernels, speakers),
+      graph_(config.memory, format, kernels, speakers, config.hrtf),
       clock_(format.start_frame),
       delivered_(pace_.block_frames) {
     if (config.output_limiter) {

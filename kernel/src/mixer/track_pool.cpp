@@ -47,8 +47,8 @@ bool is_silent_for_good(const Track& track, std::uint64_t now) {
 }  // namespace
 
 TrackPool::TrackPool(std::pmr::memory_resource* memory, const Format& format)
-    : columns(format.speakers + 1),
-      cutoff_column(format.speakers),
+    : columns(format.gain_columns() + 1),
+      cutoff_column(format.gain_columns()),
       first_fading(std::uint32_t(round_up(format.max_tracks(), 16))),
       tracks(memory, std::size_t{2} * first_fading),
       values_(memory, 3 * columns + 1, std::size_t{2} * first_fading),

@@ -43,6 +43,7 @@ private:
     /// Four rows make a pass of the mix kernel, and stay in the first-level cache until it.
     static constexpr std::uint32_t kRows = 4;
 
+    void sum_with_ears(std::span<const MixInput> inputs) noexcept;
     void flush(List<MixInput>& inputs) noexcept;
 
     const Kernels& kernels_;
@@ -51,6 +52,9 @@ private:
     Columns<float> rows_;
     List<MixInput> in_place_, in_rows_;
     MixArgs args_{};
+    BinauralMixer* ears_ = nullptr;
+    BinauralMixer::Aims aims_{};
+    EarTails* tails_ = nullptr;
     TrackSender sender_;
 };
 

@@ -3,6 +3,7 @@ target_sources(earful_kernel PRIVATE
   api/explainer.cpp
   api/groups.cpp
   api/listing.cpp
+  api/headphones.cpp
   api/occlusion.cpp
   api/overrides.cpp
   api/placement.cpp
@@ -27,6 +28,8 @@ target_sources(earful_kernel PRIVATE
   occlusion/newcomers.cpp
   occlusion/queries.cpp
   planning/backend_driver.cpp
+  planning/bearings.cpp
+  planning/ear_panner.cpp
   planning/panner.cpp
   planning/planner.cpp
   planning/silent_backend.cpp

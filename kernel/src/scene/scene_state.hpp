@@ -33,6 +33,7 @@ struct SceneState {
     BlendCompiler blend_compiler{context, sounds};
     Buses buses{config.memory};
     Listeners listeners;
+    Headphones headphones{config};
     EmitterPool pool{config.memory, config.max_emitters};
     GroupTable groups{config, pool};
     VoiceTable voices{config, pool};
@@ -49,7 +50,7 @@ struct SceneState {
     BusControl bus_control{pool, sounds, groups, overrides, buses, routing, timelines};
     Streams streams{context, clock, pool, sounds, timelines};
     Perception perception{context.kernels, pool, sounds, overrides, listeners};
-    Swarms swarms{context, pool, sounds, groups, overrides, listeners, placement};
+    Swarms swarms{context, pool, sounds, groups, overrides, listeners, headphones, placement};
     Layers layers{config.memory, pool, sounds, groups, overrides, variations, perception, swarms, timelines};
     OcclusionAnswers occlusion{context.kernels, pool, sounds, groups, listeners, timelines, perception, swarms, layers};
     Launcher launcher{context,   clock, refusals,    pool,      sounds, groups,  overrides, variations,
@@ -63,8 +64,9 @@ struct SceneState {
     Ducking ducking{config.memory, pool, buses, routing, voices, timelines};
     Filtering filtering{context.format, pool, sounds, overrides, routing, layers};
     Panner panner{context, pool, sounds, overrides, listeners, voices, swarms};
+    EarPanner ear_panner{context, pool, sounds, voices, swarms, headphones, panner};
     Planner planner{context,   clock,   pool,       sounds,    groups,  listeners, voices,
-                    timelines, routing, perception, filtering, streams, panner};
+                    timelines, routing, perception, filtering, streams, panner,    ear_panner};
     std::optional<BackendDriver> backend;
     SoundEditor sound_editor{clock,       pool,    sounds,    groups, variations, timelines,
                              bus_control, streams, cooldowns, expiry, limiter};

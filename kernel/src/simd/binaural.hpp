@@ -10,7 +10,8 @@ inline constexpr std::uint32_t kMostEarTaps = 128;  // at 192 kHz
 /// A moving filter takes a step each time so many frames have gone out.
 inline constexpr std::uint32_t kEarFilterSpan = 32;
 
-/// A gliding delay takes a windowed sinc, and its derivative, for the delay at the middle of each span.
+/// A gliding delay takes a windowed sinc, and its derivative, for the delay at the middle of each span. The
+/// spans straddle the ends of the block.
 inline constexpr std::uint32_t kDelaySpan = 32;
 inline constexpr std::uint32_t kDelayTaps = 6;
 inline constexpr std::uint32_t kDelayLatency = 2;  // the tap that a delay of whole frames passes
@@ -32,9 +33,12 @@ struct EarPath {
     /// Where the block's first frame would arrive with no more delay. It rings on for kDelaySpan + `taps`.
     float* out;
     /// Whether there is more: `delay` + `delay_step` x frame, in fixed point, after kDelayLatency. It is from 0 to
-    /// 20 frames within the block, and the step is within 1/31.
+    /// 9 frames within the block.
     bool interpolated;
     std::int32_t delay, delay_step;
+    /// What the first and last spans take their sincs for. Two blocks cut the signal where they meet, and the cuts only
+    /// cancel if both go through the same sinc.
+    std::int32_t first_delay, last_delay;
 };
 
 /// Zeros lie before and after the block in each row, and the kernel leaves them so.

@@ -24,16 +24,19 @@ inline void blend_corners(const HeadFilter& filter, std::size_t first, std::size
     }
 }
 
-/// Writes one span more than the block, for what the delay pushes past its end.
+/// Writes half a span more on each side of the block. The later half holds what the delay pushes past its end.
 inline void delay_row(const EarPath& ear, const DelayPhase* phases, const float* in, float* out, std::uint32_t frames) {
     constexpr std::size_t kVectors = 4;
     constexpr std::uint32_t kPhaseShift = kDelayFractionBits - kDelayPhaseBits;
     constexpr float kUnit = 1.0f / (1 << kDelayFractionBits);
     const Floats step = all(float(ear.delay_step) * kUnit);
     const Floats stride = step * all(kWidth);
+    in -= kDelaySpan / 2;
+    out -= kDelaySpan / 2;
     for (std::uint32_t span = 0; span <= frames; span += kDelaySpan) {
-        const std::int32_t start = ear.delay + ear.delay_step * std::int32_t(span);
-        const std::int32_t middle = start + ear.delay_step * std::int32_t(kDelaySpan / 2);
+        const std::int32_t reached = ear.delay + ear.delay_step * std::int32_t(span);
+        const std::int32_t start = reached - ear.delay_step * std::int32_t(kDelaySpan / 2);
+        const std::int32_t middle = span == 0 ? ear.first_delay : span == frames ? ear.last_delay : reached;
         const std::int32_t anchor = (middle + (1 << (kPhaseShift - 1))) >> kPhaseShift;
         const DelayPhase& phase = phases[anchor & ((1 << kDelayPhaseBits) - 1)];
         const float* const newest = in - (anchor >> kDelayPhaseBits);

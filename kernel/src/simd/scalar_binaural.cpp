@@ -14,13 +14,16 @@ float head_tap(const HeadFilter& filter, std::size_t first, std::size_t tap) {
     return sum;
 }
 
-float delayed_sample(const EarPath& ear, const DelayPhase* phases, const float* in, std::int32_t frame) {
+float delayed_sample(const BinauralArgs& a, const EarPath& ear, const float* in, std::int32_t frame) {
     constexpr std::int32_t kSpan = kDelaySpan;
     constexpr std::int32_t kPhaseUnit = 1 << (kDelayFractionBits - kDelayPhaseBits);
-    const std::int32_t middle = ear.delay + ear.delay_step * (frame / kSpan * kSpan + kSpan / 2);
+    const std::int32_t centre = (frame + kSpan / 2) / kSpan * kSpan;
+    std::int32_t middle = ear.delay + ear.delay_step * centre;
+    if (centre == 0) middle = ear.first_delay;
+    if (centre == std::int32_t(a.frames)) middle = ear.last_delay;
     const std::int32_t anchor = (middle + kPhaseUnit / 2) >> (kDelayFractionBits - kDelayPhaseBits);
     const float rest = float(ear.delay + ear.delay_step * frame - anchor * kPhaseUnit) / (1 << kDelayFractionBits);
-    const DelayPhase& phase = phases[anchor & ((1 << kDelayPhaseBits) - 1)];
+    const DelayPhase& phase = a.phases[anchor & ((1 << kDelayPhaseBits) - 1)];
     const float* const newest = in + frame - (anchor >> kDelayPhaseBits);
     float sum = 0;
     for (std::size_t tap = 0; tap < kDelayTaps; ++tap)
@@ -38,8 +41,8 @@ void binaural(const BinauralArgs& a) noexcept {
 
     for (std::size_t side = 0; side < 2; ++side) {
         const EarPath& ear = a.ears[side];
-        for (std::uint32_t i = 0; ear.interpolated && i < a.frames + kDelaySpan; ++i)
-            delayed[i] = delayed_sample(ear, a.phases, input, std::int32_t(i));
+        for (std::uint32_t i = 0; ear.interpolated && i < a.frames + kDelaySpan / 2; ++i)
+            delayed[i] = delayed_sample(a, ear, input, std::int32_t(i));
         const float* const in = ear.interpolated ? delayed : input;
         for (std::uint32_t span = 0; span < a.frames + kDelaySpan + a.taps; span += kEarFilterSpan) {
             const float share = (float(span) + 0.5f * kEarFilterSpan) / float(a.frames);

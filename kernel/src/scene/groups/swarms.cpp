@@ -18,13 +18,15 @@ constexpr double kSwarmFadeOutSeconds = 0.15;  // when the last point goes
 }  // namespace
 
 Swarms::Swarms(const SceneContext& context, const EmitterPool& pool, const SoundTable& sounds, const GroupTable& groups,
-               const Overrides& overrides, const Listeners& listeners, Placement& placement)
+               const Overrides& overrides, const Listeners& listeners, const Headphones& headphones,
+               Placement& placement)
     : context_(context),
       pool_(pool),
       sounds_(sounds),
       groups_(groups),
       overrides_(overrides),
       listeners_(listeners),
+      headphones_(headphones),
       placement_(placement),
       swarms_(context.config.memory) {}
 
@@ -117,7 +119,7 @@ SwarmSums Swarms::sum_points(const Swarm& swarm, Row row, std::uint32_t first, s
         pose.position[2] -= swarm.origin.z;
     }
     const CompiledSound& sound = sounds_[leading_sound(row)];
-    const SpeakerMap& speakers = context_.speakers;
+    const SpeakerMap& speakers = is_binaural(row) ? headphones_.virtual_speakers() : context_.speakers;
     const SwarmArgs args{.x = swarm.x.data() + first,
                          .y = swarm.y.data() + first,
                          .z = swarm.z.data() + first,
@@ -161,7 +163,8 @@ void Swarms::take_sums(Swarm& swarm, const SwarmSums& sums, double dt) const noe
     info.envelopment =
         float(std::max(0.0, 1 - std::hypot(sums.direction[0], sums.direction[1], sums.direction[2]) / sums.energy));
     state.pan = std::clamp(float(sums.direction[0] / sums.energy), -1.0f, 1.0f);
-    for (std::uint32_t speaker = 0; speaker < context_.speakers.ring.count; ++speaker)
+    state.direction = {state.pan, float(sums.direction[1] / sums.energy), float(-sums.direction[2] / sums.energy)};
+    for (std::uint32_t speaker = 0; speaker < kChannels; ++speaker)
         state.gains[speaker] = float(std::sqrt(std::max(sums.power[speaker], 0.0) / sums.energy));
 
     swarm.enveloping = info.envelopment > (swarm.enveloping ? kNarrowsBelow : kEnvelopsAbove);
@@ -179,6 +182,7 @@ void Swarms::sum(double dt, double seek_seconds) noexcept {
         swarm.energy = sums.energy;
         if (sums.energy > 1e-30) {
             take_sums(swarm, sums, dt);
+            swarm.state.binaural = is_binaural(row);
             // Its centre may lie where nothing sounds, even inside a wall.
             placement_.move(row, point_of(swarm, sums.loudest, row));
         } else {

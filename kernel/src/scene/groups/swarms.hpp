@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/groups/swarm_occlusion.hpp"
+#include "scene/space/headphones.hpp"
 #include "scene/space/listeners.hpp"
 #include "scene/space/placement.hpp"
 
@@ -12,7 +13,9 @@ struct SwarmState {
     SwarmInfo info{};
     float decorrelation = 0;               // 0 for one read of the loop, 1 for a read for each speaker
     std::array<float, kChannels> gains{};  // by speaker; their powers sum to 1
+    bool binaural = false;                 // those are the virtual speakers of the headphones
     float pan = 0;
+    Vector direction{};  // the mean of the unit vectors to its points, in the listener's frame
     SwarmOcclusion occlusion{};
 
     /// In place of a distance gain.
@@ -23,7 +26,7 @@ struct SwarmState {
 class Swarms {
 public:
     Swarms(const SceneContext& context, const EmitterPool& pool, const SoundTable& sounds, const GroupTable& groups,
-           const Overrides& overrides, const Listeners& listeners, Placement& placement);
+           const Overrides& overrides, const Listeners& listeners, const Headphones& headphones, Placement& placement);
 
     // ---- Set-up
 
@@ -76,6 +79,9 @@ private:
     Swarm& swarm_of(Row row) noexcept { return swarms_[groups_.of(row).swarm]; }
     /// The sound whose rolloff and spread it takes: that of its first layer that has not ended.
     [[nodiscard]] std::uint32_t leading_sound(Row row) const noexcept;
+    [[nodiscard]] bool is_binaural(Row row) const noexcept {
+        return headphones_.on() && sounds_[leading_sound(row)].pan;
+    }
     [[nodiscard]] SwarmSums sum_points(const Swarm& swarm, Row row, std::uint32_t first,
                                        std::uint32_t count) const noexcept;
     [[nodiscard]] Position point_of(const Swarm& swarm, std::uint32_t point, Row row) const noexcept;
@@ -88,6 +94,7 @@ private:
     const GroupTable& groups_;
     const Overrides& overrides_;
     const Listeners& listeners_;
+    const Headphones& headphones_;
     Placement& placement_;
     std::pmr::vector<Swarm> swarms_;  // an ended swarm's memory waits for the next, since `update` never frees
 };

@@ -7,7 +7,7 @@ namespace {
 
 bool sounds_alike(const Voice& a, const Voice& b) {
     return a.gain == b.gain && a.pan == b.pan && a.pitch == b.pitch && a.cutoff_hz == b.cutoff_hz &&
-           a.high_pass_hz == b.high_pass_hz;
+           a.high_pass_hz == b.high_pass_hz && a.direction == b.direction;
 }
 
 }  // namespace

@@ -65,7 +65,10 @@ void Panner::run_kernel(Plan& plan) noexcept {
         if (listeners > 1) args.weight = columns_[kShares + listener];
         for (std::size_t i = 0; listener > 0 && i < voices_.size(); ++i) put_offset(voices_[i], *args.listener);
         context_.kernels.pan(args, plan.tracks.size());
+        last_listener_ = *args.listener;
+        if (listeners > 1) add_bearings(listener);
     }
+    several_listeners_ = listeners > 1;
 }
 
 void Panner::pan(Plan& plan) noexcept {
@@ -84,7 +87,7 @@ void Panner::pan(Plan& plan) noexcept {
 /// The voice's first track, copied for another of its reads.
 PlannedTrack& Panner::further_track(Plan& plan, const AssignedVoice& voice, std::uint32_t read) const noexcept {
     const std::uint32_t first = voice.first_track;
-    float* const muffling = plan.targets[context_.format.speakers];
+    float* const muffling = plan.targets[context_.format.gain_columns()];
     muffling[first + read] = muffling[first];
     plan.set_high_pass(first + read, voice.high_pass_hz);
     PlannedTrack& track = plan.tracks[first + read] = plan.tracks[first];
@@ -132,7 +135,7 @@ void Panner::spread_swarm(Plan& plan, const AssignedVoice& voice) noexcept {
     // Some of it may come from its path's apparent position, where it has just been panned.
     const float bent = swarm.occlusion.bent();
     std::array<float, kChannels> gains{};
-    for (std::uint32_t speaker = 0; speaker < voice.tracks; ++speaker) {
+    for (std::uint32_t speaker = 0; speaker < context_.speakers.ring.count; ++speaker) {
         gains[speaker] = std::hypot(std::sqrt(1 - bent) * voice.gain * swarm.gains[speaker],
                                     std::sqrt(bent) * plan.targets[speaker][voice.first_track]);
     }
@@ -141,7 +144,7 @@ void Panner::spread_swarm(Plan& plan, const AssignedVoice& voice) noexcept {
         const Extent& extent = track.source.extent;
         const auto apart = std::uint64_t(std::fmod(read * kGolden, 1) * extent.loop_frames());
         track.cursor = extent.advance(track.cursor, kOneFrame, apart, track.looping);
-        for (std::uint32_t speaker = 0; speaker < voice.tracks; ++speaker) {
+        for (std::uint32_t speaker = 0; speaker < context_.speakers.ring.count; ++speaker) {
             const float share = speaker == read ? (read == 0 ? 1 : own) : (read == 0 ? common : 0);
             plan.targets[speaker][voice.first_track + read] = gains[speaker] * share;
         }

@@ -32,10 +32,16 @@ public:
     [[nodiscard]] float side(const AssignedVoice& voice) const noexcept {
         return std::clamp(columns_[kSide][voice.first_track], -1.0f, 1.0f);
     }
+    /// As last planned, in the listeners' frames and weighted by their shares. Inside the pan radius it is shorter
+    /// than 1. A swarm's is that of its path.
+    [[nodiscard]] Vector bearing(const AssignedVoice& voice) const noexcept;
+    [[nodiscard]] float focus(const AssignedVoice& voice) const noexcept { return columns_[kFocus][voice.first_track]; }
+    /// For Voice::direction.
+    [[nodiscard]] Vector direction(const AssignedVoice& voice) const noexcept;
 
 private:
     /// By track. The listeners' shares follow.
-    enum PanColumn : std::uint8_t { kX, kY, kZ, kMinDistance, kFocus, kGain, kSide, kShares };
+    enum PanColumn : std::uint8_t { kX, kY, kZ, kMinDistance, kFocus, kGain, kSide, kBearing, kShares = kBearing + 3 };
 
     void put_levels(const AssignedVoice& voice, const CompiledSound& sound) noexcept {
         columns_[kGain][voice.first_track] = voice.gain;
@@ -43,6 +49,8 @@ private:
         columns_[kMinDistance][voice.first_track] = sound.pan_radius;
     }
     void put_offset(const AssignedVoice& voice, const ListenerPose& listener) noexcept;
+    [[nodiscard]] Vector bearing_from(std::uint32_t track) const noexcept;
+    void add_bearings(std::uint32_t listener) noexcept;
     void run_kernel(Plan& plan) noexcept;
     PlannedTrack& further_track(Plan& plan, const AssignedVoice& voice, std::uint32_t read) const noexcept;
     [[nodiscard]] float panned(std::uint32_t channels, std::uint32_t speaker, float gain, float pan) const noexcept;
@@ -58,6 +66,8 @@ private:
     const Swarms& swarms_;
     Columns<float> storage_;
     std::array<float*, kShares + limits::kListeners> columns_{};
+    ListenerPose last_listener_{};  // whom the offsets are from
+    bool several_listeners_ = false;
     bool all_plain_ = true;
 };
 

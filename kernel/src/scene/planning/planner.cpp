@@ -15,7 +15,7 @@ constexpr std::uint32_t kFeatureFlags =
 Planner::Planner(const SceneContext& context, const Clock& clock, const EmitterPool& pool, const SoundTable& sounds,
                  const GroupTable& groups, const Listeners& listeners, VoiceTable& voices, const Timelines& timelines,
                  const Routing& routing, const Perception& perception, const Filtering& filtering, Streams& streams,
-                 Panner& panner)
+                 Panner& panner, const EarPanner& ear_panner)
     : context_(context),
       clock_(clock),
       pool_(pool),
@@ -29,6 +29,7 @@ Planner::Planner(const SceneContext& context, const Clock& clock, const EmitterP
       filtering_(filtering),
       streams_(streams),
       panner_(panner),
+      ear_panner_(ear_panner),
       always_open_(octaves_below_open(context.format.open_cutoff_hz())),
       described_(context.config.memory, context.config.max_voices) {}
 
@@ -56,7 +57,7 @@ void Planner::plan_start(AssignedVoice& voice, PlannedTrack& track) noexcept {
 void Planner::write(Plan& plan, double dt) noexcept {
     const MeasureArgs args = perception_.measure_args(false);
     const bool lone_still_listener = listeners_.count() == 1 && !listeners_.any_moving();
-    float* const muffling = plan.targets[context_.format.speakers];
+    float* const muffling = plan.targets[context_.format.gain_columns()];
     plan.any_high_pass = false;
     std::uint32_t tracks = 0;
     for (AssignedVoice& voice : voices_) {
@@ -93,6 +94,7 @@ void Planner::write(Plan& plan, double dt) noexcept {
     plan.glide_blocks = context_.format.pace.glide_blocks(dt);
     plan.tracks.resize(tracks);
     panner_.pan(plan);
+    if (context_.format.binaural) ear_panner_.pan(plan);
     streams_.write(plan.streams);
 }
 
@@ -103,7 +105,8 @@ Voice Planner::describe(const AssignedVoice& voice) const noexcept {
             .pan = panner_.side(voice),
             .pitch = voice.pitch,
             .cutoff_hz = filtering_.cutoff_hz(voice.muffling),
-            .high_pass_hz = voice.high_pass_hz};
+            .high_pass_hz = voice.high_pass_hz,
+            .direction = panner_.direction(voice)};
 }
 
 std::span<const Voice> Planner::describe_all() noexcept {

@@ -1,6 +1,7 @@
 // Turns the voices into a plan: a scalar pass for each one's level, pitch and track, then the panner over all of them.
 #pragma once
 
+#include "scene/planning/ear_panner.hpp"
 #include "scene/planning/filtering.hpp"
 #include "scene/planning/panner.hpp"
 #include "scene/streams/streams.hpp"
@@ -12,7 +13,7 @@ public:
     Planner(const SceneContext& context, const Clock& clock, const EmitterPool& pool, const SoundTable& sounds,
             const GroupTable& groups, const Listeners& listeners, VoiceTable& voices, const Timelines& timelines,
             const Routing& routing, const Perception& perception, const Filtering& filtering, Streams& streams,
-            Panner& panner);
+            Panner& panner, const EarPanner& ear_panner);
 
     void write(Plan& plan, double dt) noexcept;
 
@@ -38,6 +39,7 @@ private:
     const Filtering& filtering_;
     Streams& streams_;
     Panner& panner_;
+    const EarPanner& ear_panner_;
     const float always_open_;  // the octaves that lie above this engine's highest cutoff
     List<Voice> described_;
 };

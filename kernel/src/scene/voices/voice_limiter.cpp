@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "scene/space/headphones.hpp"
+
 namespace earful::detail {
 
 VoiceLimiter::VoiceLimiter(const SceneContext& context, const Clock& clock, const EmitterPool& pool,
@@ -92,7 +94,9 @@ AssignedVoice VoiceLimiter::new_voice(Row row) const noexcept {
     if (pool_.has(row, kNoPosition)) {
         voice.tracks = voice.source.channels;
     } else {
-        voice.tracks = pool_.has(row, kSwarmVoice) ? context_.speakers.ring.count : 1;
+        const std::uint32_t swarm_reads =
+            context_.format.binaural ? Headphones::kSwarmReads : context_.speakers.ring.count;
+        voice.tracks = pool_.has(row, kSwarmVoice) ? swarm_reads : 1;
         if (voice.source.channels > 1) voice.source.channel = kDownmix;
     }
     return voice;

@@ -3,6 +3,7 @@
 #define EARFUL_C_ENGINE_H
 
 #include "earful/c/base.h"
+#include "earful/c/headphones.h"
 #include "earful/c/questions.h"
 
 #ifdef __cplusplus
@@ -43,7 +44,9 @@ typedef struct earful_engine_config {
     const earful_backend* backend;
     earful_memory* memory;
     bool true_peak;
-    uint32_t max_overrides;  ///< 0 is the default of 16,384.
+    uint32_t max_overrides;   ///< 0 is the default of 16,384.
+    const earful_hrtf* hrtf;  ///< Null is the built-in head.
+    bool headphones;
 } earful_engine_config;
 void earful_engine_config_init(earful_engine_config* config, size_t size);
 

@@ -38,6 +38,10 @@ const earful_vector* earful_hrtf_directions(const earful_hrtf* hrtf, size_t* cou
 earful_status earful_hrtf_response(const earful_hrtf* hrtf, double azimuth, double elevation, uint32_t sample_rate,
                                    float* interleaved, size_t capacity, size_t* frames);
 
+/// Per-frame, on an engine that was made with `headphones` or `hrtf`.
+earful_status earful_set_headphones(earful_engine* engine, bool on);
+bool earful_headphones(const earful_engine* engine);
+
 #ifdef __cplusplus
 }
 #endif

@@ -32,6 +32,7 @@ typedef struct earful_voice {
     earful_sound sound;
     float gain, pan, pitch, cutoff_hz;
     float high_pass_hz;
+    earful_vector direction;
 } earful_voice;
 /// The index is below earful_stats.voices.
 earful_status earful_get_voice(const earful_engine* engine, size_t index, earful_voice* voice);
