@@ -2,6 +2,7 @@
 
 #include <boost/polygon/polygon.hpp>
 #include <cstdint>
+#include <numbers>
 
 #include "frontier.hpp"
 
@@ -103,6 +104,18 @@ Polygon from_grid(const auto& ring, Point origin) {
     return polygon;
 }
 
+// Points that are surely in the region. The origin alone will not do: a fence may reach it through a thin wall.
+Polygon seeds_of(const Field& field) {
+    const Point origin = field.relays().front().bend;
+    Polygon seeds{origin};
+    for (int eighth = 0; eighth < 8 && field.radius() > 2 * kSmallestDrawn; ++eighth) {
+        const Point seed = origin + turned({kSmallestDrawn, 0}, (eighth + 0.5) * std::numbers::pi / 4);
+        if (field.obstacles().in_view({origin, seed}) && field.obstacles().door_loss({origin, seed}) == 0)
+            seeds.push_back(seed);
+    }
+    return seeds;
+}
+
 std::optional<GridPiece> heard_piece(const Field& field) {
     if (field.relays().empty() || field.radius() < kSmallestDrawn) return std::nullopt;
     Cutter cutter(field);
@@ -116,14 +129,17 @@ std::optional<GridPiece> heard_piece(const Field& field) {
         for (const Front& front : path_fronts(field)) cutter.subtract(fence(front));
     }
 
-    // Pieces may lie in each other's holes, so the origin's is the smallest whose outer boundary holds it.
+    const Polygon seeds = seeds_of(field);
     std::optional<GridPiece> heard;
-    double smallest = kNever;
+    double largest = 0;
     for (GridPiece& piece : cutter.pieces()) {
         const Polygon outer = from_grid(piece, field.origin());
-        const double area = std::abs(signed_area(outer));
-        if (area > 0 && area < smallest && encloses(outer, field.relays().front().bend)) {
-            smallest = area;
+        const auto holds = [&](Point seed) {
+            const auto in_hole = [&](const auto& hole) { return encloses(from_grid(hole, field.origin()), seed); };
+            return encloses(outer, seed) && std::none_of(piece.begin_holes(), piece.end_holes(), in_hole);
+        };
+        if (const double area = std::abs(signed_area(outer)); area > largest && std::ranges::any_of(seeds, holds)) {
+            largest = area;
             heard = piece;
         }
     }
