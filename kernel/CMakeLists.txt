@@ -4,7 +4,7 @@ if(NOT xsimd_FOUND OR xsimd_VERSION VERSION_LESS 8.1)
   message(FATAL_ERROR "earful needs xsimd 8.1 or later. On Debian or Ubuntu, install libxsimd-dev.")
 endif()
 
-earful_library(kernel include src/engine.cpp)
+earful_library(kernel include src/engine.cpp src/stem_taps.cpp)
 foreach(folder assets base dsp handover head mixer scene simd)
   add_subdirectory(src/${folder})
 endforeach()

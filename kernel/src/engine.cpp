@@ -8,6 +8,7 @@
 #include "base/checks.hpp"
 #include "mixer/mixer_state.hpp"
 #include "scene/scene_state.hpp"
+#include "stem_taps.hpp"
 
 namespace earful {
 namespace {
@@ -52,6 +53,12 @@ private:
 
 void require_whole_frames(std::size_t samples, std::uint32_t channels) {
     if (samples % channels != 0) reject("interleaved", "its length must be a multiple of the channels");
+}
+
+void require_as_long(std::span<const std::span<float>> stems, std::span<float> mix) {
+    for (const std::span<float> stem : stems) {
+        if (stem.size() != mix.size()) reject("stems", "each must be as long as the mix");
+    }
 }
 
 }  // namespace
@@ -103,19 +110,50 @@ void Engine::render(std::span<float> interleaved) {
 }
 
 void Engine::run(std::span<float> interleaved, const std::function<void(double)>& on_frame, double update_rate) {
+    run_stems(interleaved, {}, on_frame, update_rate);
+}
+
+void Engine::run_stems(std::span<float> interleaved, std::span<const Stem> stems,
+                       const std::function<void(double)>& on_frame, double update_rate) {
     require_whole_frames(interleaved.size(), channels());
     require_within("update_rate", update_rate, 0.001, sample_rate());
     parts_->scene_state.refusals.require_idle();
     const Claim claim(mixer());
+    std::vector<Bus> buses;
+    std::vector<std::span<float>> outputs;
+    for (const Stem& stem : stems) {
+        buses.push_back(stem.bus);
+        outputs.push_back(stem.interleaved);
+    }
+    require_as_long(outputs, interleaved);
+    StemTaps taps(parts_->scene_state, parts_->mixer_state, buses);
     const std::size_t frames = interleaved.size() / channels();
     for (std::size_t done = 0, update = 0; done < frames; ++update) {
         if (on_frame) on_frame(double(update) / update_rate);
         scene().update(1 / update_rate);
         const std::size_t end =
             std::min(frames, std::size_t(std::llround(double(update + 1) * sample_rate() / update_rate)));
-        parts_->mixer_state.render(interleaved.subspan(done * channels(), (end - done) * channels()), true);
+        taps.render(interleaved.subspan(done * channels(), (end - done) * channels()), outputs, done * channels());
         done = end;
     }
+}
+
+struct StemRecorder::Parts {
+    Engine& engine;
+    StemTaps taps;
+};
+
+StemRecorder::StemRecorder(Engine& engine, std::span<const Bus> buses)
+    : parts_(new Parts{engine, {engine.parts_->scene_state, engine.parts_->mixer_state, buses}}) {}
+
+StemRecorder::~StemRecorder() = default;
+
+void StemRecorder::render(std::span<float> interleaved, std::span<const std::span<float>> stems) {
+    require_whole_frames(interleaved.size(), parts_->engine.channels());
+    if (stems.size() != parts_->taps.size()) reject("stems", "there must be one for each bus");
+    require_as_long(stems, interleaved);
+    const Claim claim(parts_->engine.mixer());
+    parts_->taps.render(interleaved, stems, 0);
 }
 
 }  // namespace earful

@@ -26,7 +26,7 @@ struct DuckDef {
 /// A copy of a voice or of a bus's output, added to another bus.
 struct Send {
     Bus bus{};
-    float gain = 1;  ///< During a fade, its target.
+    float gain = 1;
 };
 
 /// A bus's output, after its effects and its own gain, since its meters were last read.

@@ -21,8 +21,10 @@
 #include "earful/report.hpp"
 #include "earful/rolloff.hpp"
 #include "earful/scene.hpp"
+#include "earful/snapshot.hpp"
 #include "earful/sound.hpp"
 #include "earful/space.hpp"
+#include "earful/stems.hpp"
 #include "earful/stream.hpp"
 #include "earful/swarm.hpp"
 

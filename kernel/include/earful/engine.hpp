@@ -13,6 +13,7 @@
 #include "earful/layout.hpp"
 #include "earful/mixer.hpp"
 #include "earful/scene.hpp"
+#include "earful/stems.hpp"
 
 namespace earful {
 
@@ -78,8 +79,12 @@ public:
     /// An offline game loop that fills the span: on_frame(seconds since the call), update, render.
     /// Throws as `render` does, and passes on what `on_frame` throws.
     void run(std::span<float> interleaved, const std::function<void(double)>& on_frame = {}, double update_rate = 60);
+    /// The same, and it fills each stem too. Their buses keep their buffers, so that a later call follows on.
+    void run_stems(std::span<float> interleaved, std::span<const Stem> stems,
+                   const std::function<void(double)>& on_frame = {}, double update_rate = 60);
 
 private:
+    friend class StemRecorder;
     struct Parts;
     Parts* parts_;
 };

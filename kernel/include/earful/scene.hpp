@@ -13,12 +13,16 @@
 #include "earful/handles.hpp"
 #include "earful/occlusion.hpp"
 #include "earful/report.hpp"
+#include "earful/snapshot.hpp"
 #include "earful/sound.hpp"
 #include "earful/swarm.hpp"
 
 namespace earful {
 
 class Scene;
+
+/// In the order in which they run.
+using Effects = std::vector<std::shared_ptr<Effect>>;
 
 namespace detail {
 /// For earful's own tests and debug builds: walks the whole scene. Null if all is well.
@@ -58,15 +62,38 @@ public:
 
     /// Names are unique.
     Bus add_bus(std::string_view name, Bus parent = {});
+    Bus add_bus(std::string_view name, Bus parent, const Effects& effects);
     /// Removes the buses below it too, with their ducks, and ends their emitters. Their sounds go to its parent. False
     /// if it was already removed; the master is refused.
     bool remove_bus(Bus bus);
     /// A second call for the same two buses replaces the first.
     void duck(Bus target, const DuckDef& def);
 
+    // These give a bus a buffer for as long as it needs one, and are refused with a Backend. What they take away fades
+    // out, and a later one of them, or `release_removed`, frees it.
+
+    /// Up to 8, which come before the bus's gain. One that stays keeps its tail. A side chain may not form a cycle.
+    void set_effects(Bus bus, const Effects& effects);
+    /// Adds a copy of the bus's output to `target`, or sets the gain of that send. A cycle is refused, by name.
+    void add_send(Bus bus, Bus target, float gain);
+    /// False if there is no such send. One that a snapshot sets is only silenced.
+    bool remove_send(Bus bus, Bus target);
+    void set_metered(Bus bus, bool metered);
+    /// For good: so that emitters can send to it, or it can be placed, though it has no effect.
+    void reserve_buffer(Bus bus);
+    [[nodiscard]] Effects effects(Bus bus) const;
+    [[nodiscard]] std::vector<Send> sends(Bus bus) const;
+    /// Its own, and its sound's to other buses.
+    [[nodiscard]] std::vector<Send> sends(Emitter emitter) const;
+
+    /// It starts at weight 0. Names are unique.
+    Snapshot add_snapshot(std::string_view name, const SnapshotDef& def);
+    bool remove_snapshot(Snapshot snapshot);
+
     /// By name. These throw std::out_of_range, with the nearest names.
     [[nodiscard]] Sound sound(std::string_view name) const;
     [[nodiscard]] Bus bus(std::string_view name) const;
+    [[nodiscard]] Snapshot snapshot(std::string_view name) const;
     /// With the blends.
     [[nodiscard]] std::vector<Sound> sounds() const;
     /// The master first, and a parent before its children.
@@ -162,6 +189,17 @@ public:
     bool pause(Bus bus) noexcept;
     bool resume(Bus bus) noexcept;
 
+    /// In place of its sound's send to that bus, which must have a buffer.
+    bool set_send(Emitter emitter, Bus target, float gain) noexcept;
+    /// For a send that `add_send` has made.
+    bool set_send(Bus bus, Bus target, float gain) noexcept;
+    /// Pans the output of a bus that has a buffer, with no attenuation. `spread` is 0 (a point) to 1 (as if unplaced).
+    bool set_placement(Bus bus, const std::optional<Position>& position, float spread = 0) noexcept;
+    /// Moves its weight, 0 to 1, in a straight line by the updates' `dt`.
+    bool fade_snapshot(Snapshot snapshot, float weight, double seconds = 0) noexcept;
+    /// None if the bus is not metered.
+    std::optional<BusMeters> read_meters(Bus bus) noexcept;
+
     /// For Doppler, in the scene's units a second; 343.3 at first.
     bool set_speed_of_sound(float speed) noexcept;
     /// Glides between binaural sound and the speakers' pan. The engine must have been made with `headphones` or `hrtf`.
@@ -198,6 +236,7 @@ public:
     [[nodiscard]] std::optional<Listener> listener(std::uint32_t index = 0) const noexcept;
     [[nodiscard]] Bus master_bus() const noexcept;
     [[nodiscard]] std::optional<BusInfo> info(Bus bus) const noexcept;
+    [[nodiscard]] std::optional<SnapshotInfo> snapshot_info(Snapshot snapshot) const noexcept;
 
     [[nodiscard]] Occlusion& occlusion() noexcept { return occlusion_; }
     [[nodiscard]] const Occlusion& occlusion() const noexcept { return occlusion_; }

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "earful/bus.hpp"
 #include "earful/clip.hpp"
 #include "earful/curve.hpp"
 #include "earful/handles.hpp"
@@ -67,6 +68,9 @@ struct SoundDef {
     /// A one-shot ends as `expired` if, by the updates' `dt`, it is this many seconds late in beginning.
     double max_wait = kInfinity;
     float high_pass_hz = 0;  ///< Two-pole; 0 is none.
+
+    std::vector<Send> sends{};  ///< Up to 4, taken after every gain but the pan. Each bus gets a buffer.
+    float send_rolloff = 0.5f;  ///< 0 to 1: a send has the distance gain to this power, so a far sound is wetter.
 };
 
 struct ParameterValue {

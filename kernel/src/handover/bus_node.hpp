@@ -33,7 +33,7 @@ struct Glide {
 /// A bus's buffer. Rows that are not sounding hold zeros.
 struct BusNode {
     BusNode(std::pmr::memory_resource* memory, std::uint32_t channels, std::uint32_t frames)
-        : rows(memory, channels, frames), sent(memory, channels + 1, frames) {}
+        : rows(memory, channels, frames), sent(memory, channels + 1, frames), stem_backlog(memory) {}
 
     Columns<float> rows;  // by channel
     bool sounding = false, was_sounding = false;
@@ -68,6 +68,10 @@ struct BusNode {
 
     /// Its part of TrackRoutes' order.
     std::uint32_t first_track = 0, track_count = 0;
+
+    /// The last frames of its stem, which the output limiter's latency holds back, and the frame that follows them.
+    Column<float> stem_backlog;
+    std::uint64_t stem_frame = 0;
 };
 
 /// An effect in an engine.

@@ -1,9 +1,10 @@
 target_sources(earful_kernel PRIVATE
   api/buses.cpp
   api/explainer.cpp
+  api/graph.cpp
   api/groups.cpp
-  api/listing.cpp
   api/headphones.cpp
+  api/listing.cpp
   api/occlusion.cpp
   api/overrides.cpp
   api/placement.cpp
@@ -30,12 +31,18 @@ target_sources(earful_kernel PRIVATE
   planning/backend_driver.cpp
   planning/bearings.cpp
   planning/ear_panner.cpp
+  planning/graph_planner.cpp
   planning/panner.cpp
   planning/planner.cpp
   planning/silent_backend.cpp
+  routing/audio_graph.cpp
   routing/bus_control.cpp
+  routing/bus_paths.cpp
   routing/buses.cpp
   routing/ducking.cpp
+  routing/emitter_sends.cpp
+  routing/graph_layout.cpp
+  routing/snapshots.cpp
   sounds/compiled_sound.cpp
   sounds/cooldowns.cpp
   sounds/sound_editor.cpp

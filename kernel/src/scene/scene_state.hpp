@@ -9,6 +9,7 @@
 #include "scene/groups/blend_compiler.hpp"
 #include "scene/occlusion/queries.hpp"
 #include "scene/planning/backend_driver.hpp"
+#include "scene/planning/graph_planner.hpp"
 #include "scene/routing/ducking.hpp"
 #include "scene/sounds/sound_editor.hpp"
 
@@ -40,6 +41,9 @@ struct SceneState {
     Overrides overrides{config, pool, groups};
     Routing routing{pool, sounds, overrides, buses};
     Cooldowns cooldowns{config.memory, clock, sounds};
+    EmitterSends emitter_sends{config, pool};
+    AudioGraph graph{config, context.format, clock, buses, emitter_sends};
+    Snapshots snapshots{config.memory, buses, graph};
 
     // What changes an emitter.
     Edits edits{refusals, clock, pool, groups};
@@ -67,6 +71,8 @@ struct SceneState {
     EarPanner ear_panner{context, pool, sounds, voices, swarms, headphones, panner};
     Planner planner{context,   clock,   pool,       sounds,    groups,  listeners, voices,
                     timelines, routing, perception, filtering, streams, panner,    ear_panner};
+    GraphPlanner graph_planner{context, pool,    sounds,     groups, listeners, headphones,    voices,
+                               buses,   routing, perception, swarms, graph,     emitter_sends, snapshots};
     std::optional<BackendDriver> backend;
     SoundEditor sound_editor{clock,       pool,    sounds,    groups, variations, timelines,
                              bus_control, streams, cooldowns, expiry, limiter};

@@ -23,12 +23,28 @@ Bus Scene::add_bus(std::string_view name, Bus parent) {
     return state_.buses.handle(state_.buses.add(name, state_.buses.find(parent)));
 }
 
+Bus Scene::add_bus(std::string_view name, Bus parent, const Effects& effects) {
+    const Bus bus = add_bus(name, parent);
+    try {
+        set_effects(bus, effects);
+    } catch (...) {
+        state_.buses.remove(state_.buses.find(bus));
+        throw;
+    }
+    return bus;
+}
+
 bool Scene::remove_bus(Bus bus) {
     SceneState& s = state_;
     s.refusals.require_idle();
     const std::uint32_t index = s.buses.find(bus);
     if (index == kNone) return false;
     if (index == 0) reject("bus", "the master cannot be removed");
+    if (!s.graph.empty()) {
+        AudioGraph::Edit edit(s.graph, "bus");
+        edit.remove_bus(index);
+        edit.apply();
+    }
     s.bus_control.remove(index);
     s.ducking.forget_removed_buses();
     return true;
@@ -94,7 +110,15 @@ Bus Scene::master_bus() const noexcept { return state_.buses.handle(0); }
 
 std::optional<BusInfo> Scene::info(Bus bus) const noexcept {
     const std::uint32_t index = state_.buses.find(bus);
-    return index != kNone ? std::optional(state_.buses.info(index)) : std::nullopt;
+    if (index == kNone) return std::nullopt;
+    BusInfo info = state_.buses.info(index);
+    if (const GraphLayout::Node* const node = state_.graph.node_of(index)) {
+        info.buffered = true;
+        info.metered = node->meter != nullptr;
+        info.position = node->position;
+        info.spread = node->spread;
+    }
+    return info;
 }
 
 }  // namespace earful

@@ -6,8 +6,25 @@ namespace earful {
 
 using namespace detail;
 
+namespace {
+
+/// Gives a buffer to each bus that a sound sends to, unless `change` throws.
+void with_sends(SceneState& s, const CompiledSound& sound, const std::function<void()>& change) {
+    std::vector<std::uint32_t> targets;
+    for (const Send& send : sound.sends) {
+        targets.push_back(s.buses.find(send.bus));
+        if (targets.back() == kNone) reject("sends", "one is to no bus of this scene");
+        if (std::ranges::count(targets, targets.back()) > 1)
+            reject("sends", "there are two to " + s.buses.quoted_name(targets.back()));
+    }
+    s.graph.reserve_buffers(targets, "sends", change);
+}
+
+}  // namespace
+
 std::size_t Scene::release_removed() {
     state_.refusals.require_idle();
+    state_.graph.release();
     return state_.sounds.release_retired();
 }
 
@@ -21,7 +38,10 @@ void Scene::reserve_sounds(std::size_t count) {
 Sound Scene::add_sound(const SoundDef& def) {
     SceneState& s = state_;
     release_removed();
-    return s.sounds.handle(s.sound_editor.add(compile_sound(s.context, def, s.buses.find(def.bus))));
+    const auto sound = compile_sound(s.context, def, s.buses.find(def.bus));
+    std::uint32_t index = kNone;
+    with_sends(s, *sound, [&] { index = s.sound_editor.add(sound); });
+    return s.sounds.handle(index);
 }
 
 Sound Scene::add_blend(const BlendDef& def) {
@@ -38,7 +58,8 @@ void Scene::update_sound(Sound sound, const SoundDef& def) {
     const std::uint32_t index = s.sounds.find(sound);
     if (index == kNone) reject("sound", "not a sound of this scene");
     if (s.sounds[index].is_blend()) reject("sound", "it is a blend; update its layers' sounds");
-    s.sound_editor.replace(index, compile_sound(s.context, def, s.buses.find(def.bus), &s.sounds[index]));
+    const auto compiled = compile_sound(s.context, def, s.buses.find(def.bus), &s.sounds[index]);
+    with_sends(s, *compiled, [&] { s.sound_editor.replace(index, compiled); });
 }
 
 std::optional<SoundDef> Scene::definition(Sound sound) const {
@@ -47,6 +68,9 @@ std::optional<SoundDef> Scene::definition(Sound sound) const {
     if (index == kNone || s.sounds[index].is_blend()) return std::nullopt;
     SoundDef def = s.sounds[index].definition.restore(s.sounds[index].name, s.sounds[index].clips);
     if (def.bus) def.bus = s.buses.handle(s.sounds.ranks()[index].bus);  // the one that was given may have been removed
+    for (const Send& send : s.sounds[index].sends) {
+        if (s.buses.find(send.bus) != kNone) def.sends.push_back(send);
+    }
     return def;
 }
 

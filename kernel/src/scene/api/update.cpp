@@ -19,6 +19,7 @@ bool Scene::update(double dt) noexcept {
 
     s.sounds.refresh_lists();
     s.cooldowns.prune();
+    s.snapshots.update(dt);
     s.bus_control.update(dt);
     s.expiry.update(dt);
     s.streams.stop_drained();
@@ -32,6 +33,7 @@ bool Scene::update(double dt) noexcept {
     s.ducking.update(dt);
     s.streams.steer();
     s.planner.write(plan, dt);
+    s.graph_planner.write(plan, s.plans.draft_slot());
     if (s.backend) {
         s.backend->drive(plan);
     } else {

@@ -75,14 +75,26 @@ Buses::Changes Buses::resolve() noexcept {
         const bool paused = above.paused || own.paused;
         changes.pause = changes.pause || paused != bus.paused;
         bus.paused = paused;
-        bus.gain = std::min(own.muted ? 0 : above.gain * node.gain * node.duck_gain, limits::kGain);
-        bus.muffling = std::max(above.muffling, muffling_of(own.cutoff_hz));
+        bus.gain =
+            std::min(own.muted ? 0 : above.gain * node.overlays.gain.over(node.gain) * node.duck_gain, limits::kGain);
+        bus.muffling = std::max(above.muffling, own_muffling(index));
         const float pitch_above = index == 0 ? 1 : nodes_[node.parent].next_pitch;
-        node.next_pitch = std::clamp(pitch_above * own.pitch, limits::kMinPitch, limits::kMaxPitch);
+        const Overlay& octaves = node.overlays.pitch_octaves;
+        const float pitch = octaves.kept == 1 ? own.pitch : std::exp2(octaves.over(std::log2(own.pitch)));
+        node.next_pitch = std::clamp(pitch_above * pitch, limits::kMinPitch, limits::kMaxPitch);
         changes.pitch = changes.pitch || pitch_changes(index);
         highest_gain_ = std::max(highest_gain_, bus.gain);
     }
     return changes;
+}
+
+float Buses::own_gain(std::uint32_t bus) const noexcept {
+    const Node& node = nodes_[bus];
+    return node.settings.muted ? 0 : node.overlays.gain.over(node.gain) * node.duck_gain;
+}
+
+float Buses::own_muffling(std::uint32_t bus) const noexcept {
+    return nodes_[bus].overlays.muffling.over(muffling_of(nodes_[bus].settings.cutoff_hz));
 }
 
 void Buses::apply_pitches() noexcept {

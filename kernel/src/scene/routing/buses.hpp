@@ -16,6 +16,24 @@ struct BusSettings {
     bool paused = false;
 };
 
+/// What snapshots make of a value that the game has set.
+struct Overlay {
+    float kept = 1;
+    float added = 0;
+
+    void move_toward(float value, float weight) noexcept {
+        kept *= 1 - weight;
+        added = added * (1 - weight) + value * weight;
+    }
+    [[nodiscard]] float over(float value) const noexcept { return value * kept + added; }
+};
+
+struct BusOverlays {
+    Overlay gain;
+    Overlay muffling;
+    Overlay pitch_octaves;
+};
+
 /// With the buses above, as of the last update.
 struct EffectiveBus {
     float gain = 1;
@@ -28,6 +46,8 @@ struct EffectiveBus {
 /// removed bus leaves a gap, which a later one may fill.
 class Buses {
 public:
+    static constexpr Bus kMaster{1};
+
     explicit Buses(std::pmr::memory_resource* memory);
 
     // ---- Set-up
@@ -42,6 +62,10 @@ public:
     BusSettings& edit(std::uint32_t bus) noexcept {
         changed_ = true;
         return nodes_[bus].settings;
+    }
+    BusOverlays& overlays(std::uint32_t bus) noexcept {
+        changed_ = true;
+        return nodes_[bus].overlays;
     }
     /// With no seconds it cancels a fade.
     void fade_to(std::uint32_t bus, float gain, double seconds) noexcept;
@@ -78,6 +102,12 @@ public:
     [[nodiscard]] std::uint32_t size() const noexcept { return std::uint32_t(nodes_.size()); }
     [[nodiscard]] bool live(std::uint32_t bus) const noexcept { return !names_[bus].empty(); }
     [[nodiscard]] std::uint32_t parent(std::uint32_t bus) const noexcept { return nodes_[bus].parent; }
+    /// Its parent, or kNone for the master.
+    [[nodiscard]] std::uint32_t above(std::uint32_t bus) const noexcept { return bus == 0 ? kNone : parent(bus); }
+    [[nodiscard]] std::string quoted_name(std::uint32_t bus) const { return "'" + std::string(names_[bus]) + "'"; }
+    /// Without the buses above, and with snapshots, ducking and a mute.
+    [[nodiscard]] float own_gain(std::uint32_t bus) const noexcept;
+    [[nodiscard]] float own_muffling(std::uint32_t bus) const noexcept;
     /// Whether `bus` is `upper` or lies below it.
     [[nodiscard]] bool contains(std::uint32_t upper, std::uint32_t bus) const noexcept;
     [[nodiscard]] const EffectiveBus* effective() const noexcept { return effective_.data(); }
@@ -97,6 +127,7 @@ private:
         double fade_seconds = 0;  // that are left
         float duck_gain = 1;
         float next_pitch = 1;
+        BusOverlays overlays{};
     };
 
     std::pmr::vector<std::pmr::string> names_;  // empty in a gap

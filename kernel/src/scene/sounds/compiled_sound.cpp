@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/checks.hpp"
+#include "scene/routing/buses.hpp"
 
 namespace earful::detail {
 namespace {
@@ -41,6 +42,17 @@ void compile_curves(const SoundDef& def, CompiledSound& sound) {
     sound.occlusion_muffling.assign_cutoff(
         "occlusion_cutoff_hz", def.occlusion_cutoff_hz ? def.occlusion_cutoff_hz->points() : kDefaultOcclusionCutoff);
     sound.distance_muffling.assign_cutoff("distance_cutoff_hz", def.distance_cutoff_hz);
+}
+
+void compile_sends(const SoundDef& def, CompiledSound& sound) {
+    if (def.sends.size() > limits::kVoiceSends)
+        reject("sends", "a sound has at most " + std::to_string(limits::kVoiceSends));
+    require_within("send_rolloff", def.send_rolloff, 0, 1);
+    sound.send_rolloff = def.send_rolloff;
+    for (const Send& send : def.sends) {
+        require_within("a send's gain", send.gain, 0, limits::kGain);
+        sound.sends.push_back({send.bus ? send.bus : Buses::kMaster, send.gain});
+    }
 }
 
 void compile_falloff(const SoundDef& def, CompiledSound& sound) {
@@ -135,6 +147,7 @@ std::shared_ptr<const CompiledSound> compile_sound(const SceneContext& context, 
     if (def.clip) sound.clips.push_back(def.clip);
     compile_curves(def, sound);
     compile_falloff(def, sound);
+    compile_sends(def, sound);
     sound.plain = def.pan && !def.stream && !def.distance_cutoff_hz && def.high_pass_hz == 0 &&
                   sound.occlusion_muffling.at(0, 0) <= 0;
     if (old != nullptr) {

@@ -77,12 +77,14 @@ struct CompiledSound {
     double max_wait = kInfinity;
     float pan_radius = 1;
     float high_pass_hz = 0;
+    float send_rolloff = 1;
     SoundRank rank;
     Falloff falloff;  // its views are of the tables below
 
     std::pmr::string name{memory};
     StoredDefinition definition{memory};  // not for a blend
     std::pmr::vector<Clip> clips{memory};
+    std::pmr::vector<Send> sends{memory};  // with no null bus
     std::shared_ptr<const StreamBinding> stream;
     CurveTable rolloff_curve{memory}, occlusion_gain{memory}, occlusion_muffling{memory}, distance_muffling{memory};
     std::pmr::vector<CompiledLayer> layers{memory};

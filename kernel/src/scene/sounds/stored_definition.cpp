@@ -22,6 +22,7 @@ void StoredDefinition::store(SoundDef def) {
     for (const auto field : kCurveFields) keep(std::exchange(def.*field, std::nullopt));
     clip_list_ = !def.clips.empty();
     std::vector<Clip>().swap(def.clips);
+    std::vector<Send>().swap(def.sends);
     std::string().swap(def.name);
     plain_ = std::move(def);
 }

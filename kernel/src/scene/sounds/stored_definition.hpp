@@ -13,7 +13,7 @@ public:
     explicit StoredDefinition(std::pmr::memory_resource* memory) : points_(memory) {}
 
     void store(SoundDef def);
-    /// The name and the clips are those that the compiled sound keeps.
+    /// The name and the clips are those that the compiled sound keeps. So are the sends, which it leaves out.
     [[nodiscard]] SoundDef restore(std::string_view name, std::span<const Clip> clips) const;
 
 private:
