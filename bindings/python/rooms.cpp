@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "convert.hpp"
+#include "handles.hpp"
 
 namespace earful::python {
 namespace {
@@ -95,6 +95,20 @@ Array<double> arrival_gains(Building& building, const AnyPoint& source, const Ar
     return gains;
 }
 
+void attach_building(const Building& building, const PyScene& scene, std::int64_t reverbs, const py::object& bus,
+                     std::int64_t ways) {
+    const Bus parent = bus.is_none() ? Bus{} : to_handle<Bus>(bus, scene, "bus");
+    building.attach(*scene.scene(), {to_uint32(reverbs, "reverbs"), parent, to_uint32(ways, "ways")});
+}
+
+py::object describe_attachment(const Building& building, const PyScene& scene) {
+    const std::optional<rooms::AttachInfo> info = building.attach_info(*scene.scene());
+    if (!info) return py::none();
+    py::list reverbs;
+    for (const auto [bus, room] : info->reverbs) reverbs.append(py::make_tuple(PyBus(scene, bus), room.id));
+    return py::make_tuple(reverbs, info->horizon);
+}
+
 }  // namespace
 
 // A building is only ever touched with the GIL held, by its own methods and by Scene::update.
@@ -148,6 +162,11 @@ void bind_rooms(py::module_& module) {
             "point"_a)
         .def("arrival", &describe_arrival, "source"_a, "listener"_a, "rolloff"_a)
         .def("gains", &arrival_gains, "source"_a, "listeners"_a, "rolloff"_a)
+        .def("attach", &attach_building, "scene"_a, "reverbs"_a, "bus"_a, "ways"_a)
+        .def(
+            "detach", [](const Building& building, const PyScene& scene) { return building.detach(*scene.scene()); },
+            "scene"_a)
+        .def("attach_info", &describe_attachment, "scene"_a)
         .def("room_count", &Building::room_count)
         .def("portal_count", &Building::portal_count)
         .def("rooms", [](const Building& building) { return id_list(building.rooms()); })

@@ -14,6 +14,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -24,7 +25,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _earful
 from .hearing import _coordinates, _expect, _number, _refuse_copy
 
-__all__ = ["Arrival", "Bands", "Building", "Portal", "Room", "materials"]
+__all__ = ["Arrival", "AttachInfo", "Bands", "Building", "Portal", "Room", "materials"]
 
 _Point = tuple[float, float, float]
 _Levels = float | Sequence[float]
@@ -205,6 +206,15 @@ class Arrival:
     complete: bool
 
 
+@dataclass(frozen=True, slots=True)
+class AttachInfo:
+    """`reverbs` gives the room that each reverb's bus serves, or None. Ways fade out toward `horizon` metres, where a
+    decibel of loss counts as half a metre; it is infinite unless there were more than `ways` at the last update."""
+
+    reverbs: dict[_earful.Bus, Room | None]
+    horizon: float
+
+
 class Building:
     """Rooms, their portals and the outdoors. Bad arguments raise ValueError or TypeError, and change nothing.
 
@@ -321,6 +331,28 @@ class Building:
         if points.shape[-1:] != (3,) or not np.isfinite(points).all():
             raise ValueError(f"listeners must be finite, with shape (..., 3); the shape is {points.shape}")
         return self._native.gains(source, points, rolloff).reshape(points.shape[:-1])
+
+    def attach(self, scene: _earful.Scene, reverbs: int = 4, bus: _earful.Bus | None = None, ways: int = 256) -> None:
+        """Has the scene hear the sounds of `bus` (None is all) through this building, in place of any other.
+
+        `reverbs` serve the rooms that matter most. `ways` is how many ways into the rooms round each listener are kept.
+        The scene sees later changes. The game's own occlusion, paths, gains and sends still apply.
+        """
+        _expect(scene, _earful.Scene, "scene")
+        self._native.attach(scene, operator.index(reverbs), bus, operator.index(ways))
+
+    def detach(self, scene: _earful.Scene) -> bool:
+        """Removes its reverbs too. Returns False if it is not attached to this scene."""
+        _expect(scene, _earful.Scene, "scene")
+        return self._native.detach(scene)
+
+    def attach_info(self, scene: _earful.Scene) -> AttachInfo | None:
+        """None if it is not attached to this scene."""
+        _expect(scene, _earful.Scene, "scene")
+        if (found := self._native.attach_info(scene)) is None:
+            return None
+        here = {room._id: room for room in self.rooms}
+        return AttachInfo({bus: here.get(number) for bus, number in found[0]}, found[1])
 
     def __repr__(self) -> str:
         counts = {"room": self._native.room_count(), "portal": self._native.portal_count()}

@@ -18,6 +18,7 @@
 #include "earful/measure.hpp"
 #include "earful/mixer.hpp"
 #include "earful/occlusion.hpp"
+#include "earful/propagation.hpp"
 #include "earful/report.hpp"
 #include "earful/rolloff.hpp"
 #include "earful/scene.hpp"

@@ -12,6 +12,7 @@
 #include "earful/bus.hpp"
 #include "earful/handles.hpp"
 #include "earful/occlusion.hpp"
+#include "earful/propagation.hpp"
 #include "earful/report.hpp"
 #include "earful/snapshot.hpp"
 #include "earful/sound.hpp"
@@ -105,6 +106,11 @@ public:
     Emitter play_swarm(Sound sound, const SwarmDef& def = {});
     /// Makes room for at least this many points.
     bool reserve_points(Emitter swarm, std::size_t max_points);
+
+    /// Has it say how the sounds of a bus, and of those below it, reach the listeners. It replaces any other, and null
+    /// is none. Emitters that are relative or have no position are left alone.
+    void set_propagation(std::shared_ptr<Propagation> propagation, Bus bus = {});
+    [[nodiscard]] const std::shared_ptr<Propagation>& propagation() const noexcept;
 
     // ---- Each frame
 

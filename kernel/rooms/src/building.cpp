@@ -35,7 +35,7 @@ RoomRecord checked_room(const RoomDef& def) {
         throw std::invalid_argument("it has no volume: its top must be at least 0.05 above its bottom");
     require_range("wall_loss_db", def.wall_loss_db, 0, limits::kLossDb);
     Outline outline = checked_outline(shape.floor);
-    RoomRecord room{{next_id()}, def, {}, acoustics_of(def, outline), {}};
+    RoomRecord room{{next_id()}, def, {}, acoustics_of(def, outline), {}, {}};
     room.def.shape.floor.clear();
     for (const Point& vertex : outline) room.def.shape.floor.push_back({vertex.x, vertex.z});
     room.outline = std::move(outline);
@@ -222,7 +222,7 @@ Arrival Building::arrival(const Position& source, const Position& listener, cons
     arrival.transmission = trace.transmission;
     arrival.length = trace.length;
     if (trace.way != 0) arrival.apparent_position = (to + unit(trace.heading) * trace.range).position();
-    if (trace.octaves > 1e-6) arrival.cutoff_hz = earful::limits::kOpenCutoffHz * std::exp2(-trace.octaves);
+    if (trace.octaves > kNoMuffling) arrival.cutoff_hz = earful::limits::kOpenCutoffHz * std::exp2(-trace.octaves);
     arrival.portals = portals;
     arrival.route = route;
     return arrival;

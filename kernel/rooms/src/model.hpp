@@ -20,6 +20,9 @@ struct RoomRecord {
     Outline outline;
     Acoustics acoustics;
     std::vector<Index> cells;
+    mutable std::vector<Index> passages;  ///< Cells too, which its portals add and remove.
+
+    [[nodiscard]] std::array<const std::vector<Index>*, 2> all_cells() const noexcept { return {&cells, &passages}; }
 };
 
 /// Where a portal lies.

@@ -132,6 +132,7 @@ Index add_passage(Model& model, const Site& site) {
         shape.normal.y != 0 ? outline_of(box) : Outline{first, first + through, last + through, last};
     const Index cell = model.add_cell(*site.first, outline, box.low.y, box.high.y);
     model.cells[cell].is_passage = true;
+    site.first->passages.push_back(cell);
     return cell;
 }
 
@@ -200,7 +201,9 @@ void link_portal(Model& model, Portal handle, PortalRecord& portal, const Site& 
 void unlink_portal(Model& model, PortalRecord& portal) {
     for (const Index opening : portal.openings) model.remove_opening(opening);
     portal.openings.clear();
-    if (portal.passage != kNone) model.remove_cell(portal.passage);
+    if (portal.passage == kNone) return;
+    std::erase(portal.site.first->passages, portal.passage);
+    model.remove_cell(portal.passage);
     portal.passage = kNone;
 }
 

@@ -31,6 +31,8 @@ struct Trace {
     double range = 0;    ///< How far along the heading the sound seems to be.
 };
 
+inline constexpr double kNoMuffling = 1e-4;  // octaves
+
 /// Ways fade out over the last quarter of a search's reach, so that none pops in or out at its edge.
 inline double horizon_fade(const Way& way, double horizon) noexcept {
     return std::clamp(4 * (1 - Search::remoteness(way.length, way.loss_db) / std::max(horizon, 1e-9)), 0.0, 1.0);

@@ -9,6 +9,7 @@ target_sources(earful_kernel PRIVATE
   api/overrides.cpp
   api/placement.cpp
   api/playback.cpp
+  api/propagation.cpp
   api/questions.cpp
   api/sounds.cpp
   api/update.cpp
@@ -35,6 +36,7 @@ target_sources(earful_kernel PRIVATE
   planning/panner.cpp
   planning/planner.cpp
   planning/silent_backend.cpp
+  propagation/propagator.cpp
   routing/audio_graph.cpp
   routing/bus_control.cpp
   routing/bus_paths.cpp

@@ -10,6 +10,7 @@
 #include "scene/occlusion/queries.hpp"
 #include "scene/planning/backend_driver.hpp"
 #include "scene/planning/graph_planner.hpp"
+#include "scene/propagation/propagator.hpp"
 #include "scene/routing/ducking.hpp"
 #include "scene/sounds/sound_editor.hpp"
 
@@ -53,7 +54,7 @@ struct SceneState {
     Placement placement{pool, edits, timelines};
     BusControl bus_control{pool, sounds, groups, overrides, buses, routing, timelines};
     Streams streams{context, clock, pool, sounds, timelines};
-    Perception perception{context.kernels, pool, sounds, overrides, listeners};
+    Perception perception{config.memory, context.kernels, pool, sounds, overrides, listeners};
     Swarms swarms{context, pool, sounds, groups, overrides, listeners, headphones, placement};
     Layers layers{config.memory, pool, sounds, groups, overrides, variations, perception, swarms, timelines};
     OcclusionAnswers occlusion{context.kernels, pool, sounds, groups, listeners, timelines, perception, swarms, layers};
@@ -65,6 +66,7 @@ struct SceneState {
     VoiceLimiter limiter{context, clock, pool, sounds, groups, routing, voices, timelines};
     OcclusionQueries queries{config,    clock,      refusals, pool,   sounds,  groups,
                              listeners, perception, swarms,   layers, limiter, occlusion};
+    Propagator propagator{config, pool, sounds, groups, listeners, voices, buses, routing, perception, swarms, graph};
     Ducking ducking{config.memory, pool, buses, routing, voices, timelines};
     Filtering filtering{context.format, pool, sounds, overrides, routing, layers};
     Panner panner{context, pool, sounds, overrides, listeners, voices, swarms};

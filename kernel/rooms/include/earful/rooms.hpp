@@ -15,6 +15,10 @@
 #include "earful/rolloff.hpp"
 #include "earful/space.hpp"
 
+namespace earful {
+class Scene;
+}
+
 namespace earful::rooms {
 
 namespace detail {
@@ -34,6 +38,7 @@ inline constexpr double kMinAbsorption = 0.001;
 inline constexpr double kDecay = 20;           ///< Seconds, of an override.
 inline constexpr double kWet = 10;             ///< Of an override.
 inline constexpr std::uint32_t kWays = 8'192;  ///< Ways to an opening that one search may keep.
+inline constexpr std::uint32_t kReverbs = 32;
 }  // namespace limits
 
 using Room = Handle<struct RoomTag>;  ///< Null is the outdoors.
@@ -119,6 +124,26 @@ struct Arrival {
     bool complete = true;               ///< False if the search stopped at limits::kWays, and may have missed a way.
 };
 
+struct AttachDef {
+    std::uint32_t reverbs = 4;  ///< Up to 32. An engine with a Backend can have none.
+    Bus bus{};                  ///< Only its sounds, and those of the buses below it. The reverbs are put below it.
+    /// How many ways into the rooms round each listener are kept, from 16 up. An update's time grows with it.
+    std::uint32_t ways = 256;
+};
+
+/// One of the pool's reverbs.
+struct Lease {
+    Bus bus{};
+    Room room{};  ///< Null while it is free.
+};
+
+struct AttachInfo {
+    std::vector<Lease> reverbs{};
+    /// Ways fade out toward this many metres, where a decibel of loss counts as half a metre. It is infinite unless
+    /// there were more than `ways` at the last update.
+    double horizon = kInfinity;
+};
+
 /// Use it from one thread at a time: once it is attached, the one that updates the scene.
 class Building {
 public:
@@ -139,6 +164,13 @@ public:
     /// None goes back to what the room's surfaces give. Both throw for a stale handle.
     void set_decay(Room room, const std::optional<Bands>& decay);
     void set_wet(Room room, std::optional<double> wet);
+
+    /// Makes this the scene's Propagation, in place of any other. The scene sees later changes, and keeps the rooms
+    /// alive. The game's own occlusion, paths, gains and sends still apply.
+    void attach(Scene& scene, const AttachDef& def = {}) const;
+    /// Removes its reverbs too. False if it is not attached to this scene.
+    bool detach(Scene& scene) const;
+    [[nodiscard]] std::optional<AttachInfo> attach_info(const Scene& scene) const;
 
     // ---- Each frame: these never allocate
 

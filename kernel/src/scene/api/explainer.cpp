@@ -6,9 +6,10 @@ namespace earful::detail {
 
 float Explainer::loudness(Row row, bool as_if_clear) const noexcept {
     const MeasureArgs args = perception.measure_args(as_if_clear);
-    const scalar::Heard heard = perception.perceive(args, row).loudest;
-    return heard.distance_gain * heard.cone_gain * scalar::occlusion_gain(args, row) * pool.peak_gain(row) *
-           overrides.of(row).trim;
+    const Perceived perceived = perception.perceive(args, row);
+    const scalar::Heard& heard = perceived.loudest;
+    return perceived.transmission * heard.distance_gain * heard.cone_gain * scalar::occlusion_gain(args, row) *
+           pool.peak_gain(row) * overrides.of(row).trim;
 }
 
 Reason Explainer::why_virtual(Row row, const EmitterInfo& info) const noexcept {
@@ -36,11 +37,11 @@ EmitterInfo Explainer::explain(Row row) const noexcept {
     info.bus_gain = routing.bus(row).gain;
     info.distance_gain = swarm != nullptr ? swarm->gain() : perceived.loudest.distance_gain;
     info.cone_gain = perceived.loudest.cone_gain;
-    info.occlusion_gain = scalar::occlusion_gain(args, row);
+    info.occlusion_gain = scalar::occlusion_gain(args, row) * perceived.transmission;
     info.gain =
         info.sound_gain * info.emitter_gain * info.bus_gain * info.distance_gain * info.cone_gain * info.occlusion_gain;
     info.doppler = perception.doppler_ratio(row, perceived);
-    info.cutoff_hz = filtering.cutoff_hz(filtering.muffling(row, info.distance));
+    info.cutoff_hz = filtering.cutoff_hz(std::max(filtering.muffling(row, info.distance), perceived.muffling));
     info.cursor_frames = streams.cursor_frames(row);
     info.clip_index = pool.clip_index[row];
 

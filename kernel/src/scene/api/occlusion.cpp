@@ -43,7 +43,9 @@ bool Occlusion::answer(const OcclusionQuery& query, const OcclusionAnswer& answe
 }
 
 void Occlusion::reset() noexcept {
-    if (state_.refusals.idle()) state_.occlusion.forget(true);
+    if (!state_.refusals.idle()) return;
+    state_.occlusion.forget(true);
+    state_.propagator.forget();
 }
 
 std::uint32_t Occlusion::budget() const noexcept { return state_.queries.budget(); }

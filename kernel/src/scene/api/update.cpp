@@ -25,11 +25,13 @@ bool Scene::update(double dt) noexcept {
     s.streams.stop_drained();
     s.endings.end_finished(dt);
     s.swarms.sum(dt, s.occlusion.seek_seconds());
+    s.propagator.before_ranking(dt, s.occlusion.seek_seconds());
     s.layers.drive_all(dt);
     s.perception.measure_all();
     s.limiter.choose();
     s.queries.update(dt);
     s.limiter.assign();
+    s.propagator.after_ranking(dt);
     s.ducking.update(dt);
     s.streams.steer();
     s.planner.write(plan, dt);

@@ -24,6 +24,7 @@ inline constexpr std::uint32_t kOnPath = 1U << 6;
 inline constexpr std::uint32_t kGroup = 1U << 7;  // a blend or a swarm, as the game knows it; it has no cursor
 inline constexpr std::uint32_t kLayer = 1U << 8;  // what sounds for a group
 inline constexpr std::uint32_t kOverridden = 1U << 9;
+inline constexpr std::uint32_t kPropagated = 1U << 15;  // it has a PropagatedEmitter
 inline constexpr std::uint32_t kMeasuredFlags =
     kSilent | kNoPosition | kSwarmVoice | kRelative | kDirected | kOverridden;
 

@@ -45,7 +45,8 @@ void Layers::update_inputs(Row owner, State& state, double dt) const noexcept {
 
     const float scale = overrides_.of(owner).distance_scale;
     const float straight = perception_.straight_distance(owner) / scale;
-    const float distance = pool_.has(owner, kNoPosition) ? 0 : std::max(straight, pool_.path_length[owner] / scale);
+    const float way = std::max(pool_.path_length[owner], perception_.propagated_length(owner));
+    const float distance = pool_.has(owner, kNoPosition) ? 0 : std::max(straight, way / scale);
     const Vector& velocity = pool_.velocity[owner];
     state.inputs[kDistance] = distance;
     state.inputs[kSpeed] = scalar::length({velocity.x, velocity.y, velocity.z});

@@ -196,10 +196,31 @@ void Swarms::sum(double dt, double seek_seconds) noexcept {
 
 Position Swarms::draw_point(Row row) noexcept {
     Swarm& swarm = swarm_of(row);
-    double energy = swarm.state.occlusion.next_share() * swarm.energy;
-    if (swarm.energy == 0) return pool_.position(row);
-    std::uint32_t first = 0;
-    for (std::uint32_t count = swarm.state.info.points; count > 1;) {
+    const double energy = swarm.state.occlusion.next_share() * swarm.energy;
+    return swarm.energy == 0 ? pool_.position(row) : point_at(swarm, row, 0, swarm.state.info.points, energy);
+}
+
+void Swarms::draw_points(Row row, std::span<Position> points) const noexcept {
+    constexpr std::uint32_t kRuns = 64;
+    const Swarm& swarm = swarms_[groups_.of(row).swarm];
+    std::ranges::fill(points, pool_.position(row));
+    const std::uint32_t total = swarm.energy > 0 ? swarm.state.info.points : 0;
+    const auto run = std::uint32_t(round_up(total / kRuns + 1, kLanes));
+    const double apart = swarm.energy / double(points.size());
+    double energy = apart / 2;  // to the next point, from the start of the run
+    auto next = points.begin();
+    for (std::uint32_t first = 0; first < total && next != points.end(); first += run) {
+        const std::uint32_t count = std::min(run, total - first);
+        const double in_run = sum_points(swarm, row, first, count).energy;
+        for (; energy < in_run && next != points.end(); energy += apart)
+            *next++ = point_at(swarm, row, first, count, energy);
+        energy -= in_run;
+    }
+}
+
+Position Swarms::point_at(const Swarm& swarm, Row row, std::uint32_t first, std::uint32_t count,
+                          double energy) const noexcept {
+    while (count > 1) {
         const auto half = std::uint32_t(count > kLanes ? round_up(count / 2, kLanes) : count / 2);
         const double in_half = sum_points(swarm, row, first, half).energy;
         if (energy < in_half) {

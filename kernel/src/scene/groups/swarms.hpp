@@ -47,6 +47,8 @@ public:
 
     /// The next point to ask the provider about. It costs as much as the sum.
     Position draw_point(Row row) noexcept;
+    /// Points at even shares of its energy, for little more than the sum costs.
+    void draw_points(Row row, std::span<Position> points) const noexcept;
     /// Takes the answer for one point, and returns that for the whole swarm.
     OcclusionAnswer add_answer(Row row, const Position& point, const OcclusionAnswer& answer, bool same_asking,
                                bool afresh) noexcept;
@@ -85,6 +87,9 @@ private:
     [[nodiscard]] SwarmSums sum_points(const Swarm& swarm, Row row, std::uint32_t first,
                                        std::uint32_t count) const noexcept;
     [[nodiscard]] Position point_of(const Swarm& swarm, std::uint32_t point, Row row) const noexcept;
+    /// The one of `count` points at which their energy has summed to so much.
+    [[nodiscard]] Position point_at(const Swarm& swarm, Row row, std::uint32_t first, std::uint32_t count,
+                                    double energy) const noexcept;
     [[nodiscard]] SwarmSample sample_of(Row row, const Position& point, const OcclusionAnswer& answer) const noexcept;
     void take_sums(Swarm& swarm, const SwarmSums& sums, double dt) const noexcept;
 

@@ -37,7 +37,7 @@ Vector Panner::direction(const AssignedVoice& voice) const noexcept {
     if (!sounds_[voice.sound].pan) return {0, 0, -1};
     Vector v = bearing(voice);
     if (const SwarmState* const swarm = swarms_.find(voice.row)) {
-        const float bent = swarm->occlusion.bent();
+        const float bent = bent_share(voice.propagated, swarm->occlusion.bent());
         const Vector& mean = swarm->direction;
         v = {std::lerp(mean.x, v.x, bent), std::lerp(mean.y, v.y, bent), std::lerp(mean.z, v.z, bent)};
     }

@@ -97,7 +97,7 @@ void EarPanner::aim_swarm(Plan& plan, const AssignedVoice& voice, const SwarmSta
     const SpeakerRing& ring = headphones_.virtual_speakers().ring;
     assert(voice.tracks == ring.count);
     const float own = std::sin(swarm.decorrelation * std::numbers::pi_v<float> / 2);
-    const float bent = swarm.occlusion.bent();
+    const float bent = bent_share(voice.propagated, swarm.occlusion.bent());
     const Vector path = scaled(panner_.bearing(voice), panner_.focus(voice));
     const Vector mean = between(scaled(swarm.direction, panner_.focus(voice)), path, bent);
     const std::array<float, kChannels> path_gains = ring_gains(ring, path);

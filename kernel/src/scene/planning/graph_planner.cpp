@@ -83,6 +83,11 @@ void GraphPlanner::route_voice(Plan& plan, const AssignedVoice& voice, TrackRout
 
 /// `gain` is the voice's, without its buses and its level. An emitter's send replaces its sound's to the same bus.
 void GraphPlanner::plan_sends(const AssignedVoice& voice, std::uint32_t bus, float gain, TrackRoute& route) noexcept {
+    if (voice.propagated != nullptr) {
+        for (const auto& [target, fed] : voice.propagated->feeds) {
+            if (fed > 0) add_send(route, bus, {target, fed * gain * voice.propagated->feed_factor});
+        }
+    }
     const std::span<const Send> shared = sounds_[voice.sound].sends;
     const SendList& own = emitter_sends_.of(groups_.owner(voice.row));
     if (shared.empty() && own.count == 0) return;

@@ -23,19 +23,27 @@ void Panner::add(const AssignedVoice& voice, const CompiledSound& sound, const P
     all_plain_ = false;
     for (std::uint32_t listener = 0; listener < listeners_.count(); ++listener)
         columns_[kShares + listener][voice.first_track] = perceived.shares[listener];
-    put_offset(voice, listeners_.poses()[0]);
+    put_offset(voice, 0);
     put_levels(voice, sound);
-    if (!pool_.has(voice.row, kOverridden)) return;
-    columns_[kFocus][voice.first_track] = overrides_.focus(voice.row, sound.focus);
-    if (sound.pan) columns_[kMinDistance][voice.first_track] *= overrides_.of(voice.row).distance_scale;
+    if (pool_.has(voice.row, kOverridden)) {
+        columns_[kFocus][voice.first_track] = overrides_.focus(voice.row, sound.focus);
+        if (sound.pan) columns_[kMinDistance][voice.first_track] *= overrides_.of(voice.row).distance_scale;
+    }
+    if (voice.propagated == nullptr) return;
+    if (sound.pan) columns_[kFocus][voice.first_track] *= voice.propagated->focus;
+    if (pool_.occlusion[voice.row].one_listener) return;
+    for (std::uint32_t listener = 0; listener < listeners_.count(); ++listener)
+        columns_[kShares + listener][voice.first_track] = voice.propagated->bearings[listener].share;
 }
 
 /// Where the voice seems to be, from the listener, along the world's axes.
-void Panner::put_offset(const AssignedVoice& voice, const ListenerPose& listener) noexcept {
+void Panner::put_offset(const AssignedVoice& voice, std::uint32_t index) noexcept {
+    const ListenerPose& listener = listeners_.poses()[index];
     const Row row = voice.row;
     const CompiledSound& sound = sounds_[voice.sound];
     const Vector shift = pool_.has(row, kOnPath) ? pool_.apparent[row] : Vector{};
     std::array<double, 3> at{pool_.x[row] + shift.x, pool_.y[row] + shift.y, pool_.z[row] + shift.z};
+    if (voice.propagated != nullptr) voice.propagated->bearings[index].turn(at, listener.position);
     if (!sound.pan) at = {0, 0, -sound.pan_radius};
     const bool relative = !sound.pan || pool_.has(row, kRelative);
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -63,7 +71,7 @@ void Panner::run_kernel(Plan& plan) noexcept {
         args.first = listener == 0;
         args.last = listener + 1 == listeners;
         if (listeners > 1) args.weight = columns_[kShares + listener];
-        for (std::size_t i = 0; listener > 0 && i < voices_.size(); ++i) put_offset(voices_[i], *args.listener);
+        for (std::size_t i = 0; listener > 0 && i < voices_.size(); ++i) put_offset(voices_[i], listener);
         context_.kernels.pan(args, plan.tracks.size());
         last_listener_ = *args.listener;
         if (listeners > 1) add_bearings(listener);
@@ -133,7 +141,7 @@ void Panner::spread_swarm(Plan& plan, const AssignedVoice& voice) noexcept {
     const auto quarter_sine = [](float t) { return std::sin(t * std::numbers::pi_v<float> / 2); };
     const float own = quarter_sine(swarm.decorrelation), common = quarter_sine(1 - swarm.decorrelation);
     // Some of it may come from its path's apparent position, where it has just been panned.
-    const float bent = swarm.occlusion.bent();
+    const float bent = bent_share(voice.propagated, swarm.occlusion.bent());
     std::array<float, kChannels> gains{};
     for (std::uint32_t speaker = 0; speaker < context_.speakers.ring.count; ++speaker) {
         gains[speaker] = std::hypot(std::sqrt(1 - bent) * voice.gain * swarm.gains[speaker],

@@ -48,7 +48,7 @@ private:
         columns_[kFocus][voice.first_track] = sound.focus;
         columns_[kMinDistance][voice.first_track] = sound.pan_radius;
     }
-    void put_offset(const AssignedVoice& voice, const ListenerPose& listener) noexcept;
+    void put_offset(const AssignedVoice& voice, std::uint32_t index) noexcept;
     [[nodiscard]] Vector bearing_from(std::uint32_t track) const noexcept;
     void add_bearings(std::uint32_t listener) noexcept;
     void run_kernel(Plan& plan) noexcept;

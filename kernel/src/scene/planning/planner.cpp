@@ -36,10 +36,10 @@ Planner::Planner(const SceneContext& context, const Clock& clock, const EmitterP
 void Planner::plan_features(AssignedVoice& voice, const CompiledSound& sound, const MeasureArgs& args) noexcept {
     const Row row = voice.row;
     const bool shifted = sound.doppler > 0 && (listeners_.any_moving() || pool_.has(row, kMoving));
-    const bool needed = shifted || listeners_.count() > 1 || sound.distance_muffling;
+    const bool needed = shifted || listeners_.count() > 1 || sound.distance_muffling || voice.propagated != nullptr;
     const Perceived perceived = needed ? perception_.perceive(args, row) : Perceived{};
     if (shifted) voice.pitch *= perception_.doppler_ratio(row, perceived);
-    voice.muffling = filtering_.muffling(row, perceived.loudest.distance);
+    voice.muffling = std::max(filtering_.muffling(row, perceived.loudest.distance), perceived.muffling);
     voice.high_pass_hz = filtering_.high_pass_hz(row);
     panner_.add(voice, sound, perceived);
 }
@@ -69,8 +69,8 @@ void Planner::write(Plan& plan, double dt) noexcept {
         voice.pitch = sound.pitch * pool_.pitch[row] * bus.pitch;
         // The emitter's own gain goes apart, as the track's level, so that it can fade to the sample.
         voice.gain = std::min(pool_.loudness[row] / pool_.peak_gain(owner) * (sound.rank.gain * bus.gain), kLoudest);
-        const bool plain =
-            sound.plain && !pool_.has(row, kFeatureFlags) && lone_still_listener && pool_.blocked[row] == 0;
+        const bool plain = sound.plain && !pool_.has(row, kFeatureFlags) && lone_still_listener &&
+                           pool_.blocked[row] == 0 && voice.propagated == nullptr;
         if (plain) [[likely]] {
             voice.muffling = bus.muffling;
             voice.high_pass_hz = 0;

@@ -45,6 +45,43 @@ MeasureArgs Perception::measure_args(bool as_if_clear) const noexcept {
 void Perception::measure(std::uint32_t first_page, std::uint32_t pages) noexcept {
     kernels_.measure(measure_args(false), first_page, pages, &pool_.loudness.at(std::size_t{first_page} * kLanes),
                      &pool_.page_peak.at(first_page));
+    for (std::uint32_t page = first_page; propagating_ && page < first_page + pages; ++page) {
+        if (pool_.page_peak[page] > 0)
+            pool_.page_peak.at(page) = apply_propagation(page, &pool_.loudness.at(std::size_t{page} * kLanes));
+    }
+}
+
+float Perception::apply_propagation(std::uint32_t page, float* loudness) const noexcept {
+    float peak = 0;
+    pool_.for_each_in_page(page, [&](Row row) {
+        float& own = loudness[row % kLanes];
+        if (pool_.has(row, kPropagated)) own *= propagated_[pool_.slot[row]].factor;
+        peak = std::max(peak, own);
+    });
+    return peak;
+}
+
+PropagatedEmitter& Perception::propagated(Row row) noexcept {
+    PropagatedEmitter& record = propagated_[pool_.slot[row]];
+    if (!pool_.has(row, kPropagated)) {
+        record = {};
+        pool_.set_flag(row, kPropagated, true);
+    }
+    return record;
+}
+
+/// Splits its factor into what the longer way does, and the rest.
+void Perception::add_propagation(Row row, Perceived& perceived) const noexcept {
+    const PropagatedEmitter& record = propagated_[pool_.slot[row]];
+    scalar::Heard& heard = perceived.loudest;
+    perceived.transmission = record.factor;
+    perceived.muffling = record.muffling;
+    if (record.length <= heard.distance) return;
+    heard.distance = record.length;
+    if (pool_.has(row, kSwarmVoice)) return;
+    const float kept = heard.distance_gain * record.factor;
+    heard.distance_gain = std::max(distance_gain(row, record.length), kept);
+    if (heard.distance_gain > 0) perceived.transmission = kept / heard.distance_gain;
 }
 
 void Perception::measure_stale() noexcept {
@@ -59,6 +96,7 @@ std::array<float, kLanes> Perception::clear_loudness(std::uint32_t page) const n
     std::array<float, kLanes> clear{};
     float peak = 0;
     kernels_.measure(measure_args(true), page, 1, clear.data(), &peak);
+    if (propagating_) apply_propagation(page, clear.data());
     return clear;
 }
 
@@ -82,6 +120,7 @@ Perceived Perception::perceive(const MeasureArgs& args, Row row) const noexcept 
     }
     for (std::uint32_t listener = 0; listener < count; ++listener)
         perceived.shares[listener] = sum > 0 ? perceived.shares[listener] / sum : 1 / float(count);
+    if (pool_.has(row, kPropagated) && !args.as_if_clear) add_propagation(row, perceived);
     return perceived;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/emitters/emitter_pool.hpp"
+#include "scene/propagation/propagated.hpp"
 
 namespace earful::detail {
 
@@ -14,7 +15,8 @@ struct AssignedVoice {
     double rate_ratio = 1;  // of its clip to the engine
     std::uint32_t tracks = 1;
     std::uint64_t first_plan = 0;
-    bool kept = false;  // it has won again, in the choice that is being made
+    bool kept = false;                      // it has won again, in the choice that is being made
+    PropagatedVoice* propagated = nullptr;  // the Propagator's; null unless a Propagation has it
 
     // The planner's: as last planned.
     bool under_way = false;  // the mixer is known to be playing it, so plans need not say how it starts
