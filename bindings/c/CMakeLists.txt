@@ -5,6 +5,7 @@ earful_library(c include
   src/engine.cpp
   src/files.cpp
   src/frame.cpp
+  src/graph.cpp
   src/headphones.cpp
   src/hearing.cpp
   src/questions.cpp

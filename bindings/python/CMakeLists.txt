@@ -21,6 +21,7 @@ pybind11_add_module(_earful NO_EXTRAS
   effects.cpp
   engine.cpp
   files.cpp
+  graph.cpp
   handles.cpp
   headphones.cpp
   hearing.cpp
@@ -28,8 +29,8 @@ pybind11_add_module(_earful NO_EXTRAS
   keywords.cpp
   module.cpp
   occlusion.cpp
-  rooms.cpp
   readers.cpp
+  rooms.cpp
   scene.cpp
   sounds.cpp
   sources.cpp

@@ -2,6 +2,7 @@
 #include <chrono>
 #include <cmath>
 
+#include "graph.hpp"
 #include "handles.hpp"
 
 namespace earful::python {
@@ -31,6 +32,24 @@ public:
         }
     }
 
+    /// From here on it fills an array, as long as the mix, for each bus.
+    py::dict record_stems(const py::iterable& buses, const py::object& blank) {
+        const EngineRef engine(engine_);
+        std::vector<Bus> handles;
+        for (const py::handle bus : buses) handles.push_back(to_handle<Bus>(bus, engine, "a stem's bus"));
+        if (!handles.empty()) {
+            const LockedScene locked = engine.scene();
+            recorder_.emplace(engine_.engine, handles);
+        }
+        py::dict stems;
+        for (const Bus bus : handles) {
+            Array<float> stem(py::module_::import("numpy").attr("empty_like")(blank));
+            stems_.push_back(writable_elements(stem));
+            stems[py::cast(PyBus(engine, bus))] = stem;
+        }
+        return stems;
+    }
+
     /// Raises RuntimeError if speakers have the mixer, even when there is nothing to render.
     void advance_to(std::size_t frame) {
         const std::size_t end = frame * engine_.engine.channels();
@@ -50,7 +69,13 @@ private:
         const auto deadline = std::chrono::steady_clock::now() + kBetweenSignalChecks;
         do {
             const std::size_t count = std::min(end - done_, kFramesBetweenClockReads * engine_.engine.channels());
-            engine_.engine.render(samples_.subspan(done_, count));
+            if (recorder_) {
+                std::vector<std::span<float>> parts;
+                for (const std::span<float> stem : stems_) parts.push_back(stem.subspan(done_, count));
+                recorder_->render(samples_.subspan(done_, count), parts);
+            } else {
+                engine_.engine.render(samples_.subspan(done_, count));
+            }
             done_ += count;
         } while (done_ < end && std::chrono::steady_clock::now() < deadline);
     }
@@ -59,6 +84,8 @@ private:
     std::span<float> samples_;
     py::object progress_;
     std::size_t done_ = 0;
+    std::optional<StemRecorder> recorder_;
+    std::vector<std::span<float>> stems_;
 };
 
 Array<float> output_array(const Engine& engine, std::uint64_t frames, const py::object& out) {
@@ -81,8 +108,9 @@ Array<float> render(PyEngine& self, std::int64_t frames, const py::object& out, 
 }
 
 // Engine::run's loop, taken apart because the update needs the GIL and the render must not hold it.
-Array<float> run(PyEngine& self, double seconds, const py::object& on_frame, double update_rate,
-                 const py::object& progress) {
+std::pair<Array<float>, py::dict> run_stems(PyEngine& self, double seconds, const py::iterable& buses,
+                                            const py::object& on_frame, double update_rate,
+                                            const py::object& progress) {
     const double rate = self.engine.sample_rate();
     if (!(seconds >= 0 && seconds <= 1e12)) throw py::value_error("seconds must be finite and not negative");
     if (!(update_rate > 0 && update_rate <= rate)) {
@@ -96,6 +124,7 @@ Array<float> run(PyEngine& self, double seconds, const py::object& on_frame, dou
     Array<float> samples = output_array(self.engine, static_cast<std::uint64_t>(frames), py::none());
     OfflineRender rendering(self, samples, progress);
     rendering.advance_to(0);  // before any update, in case it raises
+    const py::dict stems = rendering.record_stems(buses, samples);
     const EngineRef engine(self);
     double done = 0;
     for (std::uint64_t step = 0; done < frames; ++step) {
@@ -104,7 +133,12 @@ Array<float> run(PyEngine& self, double seconds, const py::object& on_frame, dou
         done = std::min(frames, std::round(static_cast<double>(step + 1) * rate / update_rate));
         rendering.advance_to(static_cast<std::size_t>(done));
     }
-    return samples;
+    return {samples, stems};
+}
+
+Array<float> run(PyEngine& self, double seconds, const py::object& on_frame, double update_rate,
+                 const py::object& progress) {
+    return run_stems(self, seconds, py::tuple(), on_frame, update_rate, progress).first;
 }
 
 py::object read_meters(PyEngine& self) {
@@ -191,6 +225,7 @@ void bind_engine(py::module_& module) {
     bind_handles(module);
     bind_occlusion(module);
     bind_scene(module);
+    bind_graph(module);
 
     auto type = public_class<PyEngine>(module, "Engine", collected<PyEngine>(), R"(A scene and the mixer that plays it.
 
@@ -229,6 +264,9 @@ meanwhile, and Ctrl-C stops it. Raises RuntimeError while Speakers have the engi
              "progress"_a = false, R"(An offline game loop, which returns its audio as `render` does.
 
 `update_rate` times a second it calls on_frame(seconds since this call), updates the scene, and renders.)");
+    type.def("run_stems", &run_stems, "seconds"_a, "buses"_a, "on_frame"_a = py::none(), py::kw_only(),
+             "update_rate"_a = 60, "progress"_a = false,
+             "As `run`, and returns (mix, {bus: audio}): each bus's output after its effects and its own gain.");
     type.def("read_meters", &read_meters, "Meters: the output's levels and the time it took, since the last reading.");
     type.def("__repr__", [](const py::object& self) {
         return py::str("<Engine: {0.layout} at {0.sample_rate} Hz, {0.max_voices} voices, {0.resampler}, {0.isa}>")

@@ -2,6 +2,7 @@
 #include <map>
 #include <vector>
 
+#include "graph.hpp"
 #include "handles.hpp"
 
 namespace earful::python {
@@ -15,10 +16,13 @@ void bind_set_up(py::class_<PyScene>& type) {
     const py::none none;
     type.def(
         "add_bus",
-        [](const PyScene& self, const std::string& name, const std::optional<PyBus>& parent) {
-            return PyBus(self, self.scene()->add_bus(name, parent ? parent->in(self, "parent") : Bus{}));
+        [](const PyScene& self, const std::string& name, const std::optional<PyBus>& parent,
+           const py::object& effects) {
+            return PyBus(self, self.scene()->add_bus(name, parent ? parent->in(self, "parent") : Bus{},
+                                                     to_effects(effects, self)));
         },
-        "name"_a, "parent"_a = none, "Makes a bus below `parent`, or below the master bus. Names are unique.");
+        "name"_a, "parent"_a = none, "effects"_a = py::tuple(),
+        "Makes a bus below `parent`, or below the master bus. Names are unique.");
     type.def(
         "duck",
         [](const PyScene& self, const PyBus& target, const PyBus& by, float depth_db, double attack, double release,

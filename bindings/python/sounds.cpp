@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "graph.hpp"
 #include "handles.hpp"
 
 namespace earful::python {
@@ -104,6 +105,9 @@ const std::vector<SoundOption>& sound_options() {
         field_option("cooldown_radius", "float", "inf", &SoundDef::cooldown_radius),
         field_option("max_wait", "float", "inf", &SoundDef::max_wait),
         field_option("high_pass_hz", "float", "0", &SoundDef::high_pass_hz),
+        SoundOption{"sends", "dict[Bus, float] | None", "None",
+                    [](SoundDef& def, py::handle sends, const PyScene& scene) { def.sends = to_sends(sends, scene); }},
+        field_option("send_rolloff", "float", "0.5", &SoundDef::send_rolloff),
     };
     return options;
 }
@@ -163,6 +167,7 @@ pan, attenuate: False keeps it centred, or ignores the rolloff.
 occlusion_gain, occlusion_cutoff_hz: curves over blocked, in place of 1 to 0.3 and open to 800 Hz.
 distance_cutoff_hz: a curve over metres, for air absorption.
 when_virtual: "keep_time" or "end".
+sends: {bus: gain}, up to 4. They have the distance gain to the power `send_rolloff`, 0 to 1.
 cooldown: seconds after a start in which another is refused.
 pitch_variation_semitones, gain_variation_db: each play draws evenly from plus or minus this.
 name: for `Scene.sound`; unique among the scene's sounds and blends.

@@ -1,4 +1,4 @@
-"""What the native module calls for its reprs, its pickles and its progress bar."""
+"""What the native module calls for its reprs, its pickles, a bus's effects and its progress bar."""
 
 import sys
 import time
@@ -8,6 +8,29 @@ from typing import Any, NoReturn
 import numpy as np
 
 Keywords = Iterable[tuple[str, Any]]
+
+
+def _written_through(name: str) -> Any:
+    def change(self: "EffectList", *arguments: Any) -> Any:
+        effects = list(self)
+        result = getattr(effects, name)(*arguments)
+        self.bus.effects = effects
+        list.__init__(self, effects)
+        return result
+
+    return change
+
+
+class EffectList(list[Any]):
+    """A bus's effects. A change to the list is made to the bus too, so that `bus.effects.append` is not lost."""
+
+    def __init__(self, bus: Any, effects: Iterable[Any]) -> None:
+        super().__init__(effects)
+        self.bus = bus
+
+
+for _name in ("append", "clear", "extend", "insert", "pop", "remove", "reverse", "__setitem__", "__delitem__"):
+    setattr(EffectList, _name, _written_through(_name))
 
 
 def rebuild(cls: type, factory: str, keywords: Keywords) -> Any:

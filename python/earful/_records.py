@@ -154,6 +154,16 @@ class Refusal:
 
 
 @dataclass(frozen=True, slots=True)
+class BusMeters:
+    """A bus's output since its meters were last read. `loudness` is that of the last 400 ms, in LUFS."""
+
+    peak: tuple[float, ...]
+    rms: tuple[float, ...]
+    frames: int
+    loudness: float
+
+
+@dataclass(frozen=True, slots=True)
 class Meters:
     """The output since the meters were last read. Levels are linear, one a channel; `load` is the share of a core."""
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import measure
 from ._earful import Clip, Compressor, EffectPlayer, Emitter, Rolloff, Scene
 from ._keywords import explain_keywords
+from ._plot_buses import draw_buses
 
 try:
     import matplotlib.pyplot as plt
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from .hearing import Level, Ripple
 
 __all__ = [
+    "buses",
     "decay",
     "head",
     "occlusion",
@@ -399,6 +401,11 @@ def scene(
         label = "listener" if listener is listeners[0] else None
         ax.plot(x, z, marker=Path(arrow), ms=13, ls="", color="black", label=label, zorder=4)
     return _finish_map(ax, "z")
+
+
+def buses(scene: Scene, *, ax: Axes | None = None) -> Axes:
+    """The buses, with their effects, sends and side chains. Audio flows to the right; those with buffers are shaded."""
+    return draw_buses(scene, _axes(ax))
 
 
 explain_keywords(globals())

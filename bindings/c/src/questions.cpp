@@ -146,7 +146,12 @@ earful_status earful_get_bus_info(const earful_engine* engine, earful_bus bus, e
                                i->muted,
                                i->paused,
                                {},
-                               i->pitch};
+                               i->pitch,
+                               i->buffered,
+                               i->metered,
+                               i->position.has_value(),
+                               i->spread,
+                               to_c<earful_position>(i->position.value_or(Position{}))};
     });
 }
 

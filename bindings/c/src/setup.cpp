@@ -78,6 +78,11 @@ SoundDef sound_of(const earful_sound_def& d) {
         def.clips.push_back(required(clip, "one of clips")->clip);
     }
     if (d.stream != nullptr) def.stream = d.stream->stream;
+    for (const earful_send& send :
+         std::span(array_of(d.sends, d.send_count, limits::kVoiceSends, "sends"), d.send_count)) {
+        def.sends.push_back({to_cpp(send.bus), send.gain});
+    }
+    def.send_rolloff = d.send_rolloff;
     if (d.max_instances != 0) def.max_instances = d.max_instances;
     if (d.cone != nullptr) def.cone = Cone(d.cone->inner_angle, d.cone->outer_angle, d.cone->outer_gain);
     return def;
@@ -107,6 +112,7 @@ void earful_sound_def_init(earful_sound_def* def, size_t size) {
     whole.doppler = d.doppler;
     whole.pan = d.pan;
     whole.attenuate = d.attenuate;
+    whole.send_rolloff = d.send_rolloff;
     write_struct(def, size, whole);
 }
 

@@ -17,6 +17,7 @@
 #include "earful/c/engine.h"
 #include "earful/c/files.h"
 #include "earful/c/frame.h"
+#include "earful/c/graph.h"
 #include "earful/c/headphones.h"
 #include "earful/c/hearing.h"
 #include "earful/c/questions.h"

@@ -50,6 +50,11 @@ typedef struct earful_parameter {
     uint64_t id;
 } earful_parameter;
 
+typedef struct earful_send {
+    earful_bus bus;
+    float gain;
+} earful_send;
+
 typedef struct earful_position {
     double x, y, z;
 } earful_position;

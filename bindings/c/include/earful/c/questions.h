@@ -105,6 +105,10 @@ typedef struct earful_bus_info {
     bool muted, paused;
     uint8_t reserved[2];
     float pitch;
+    bool buffered, metered;
+    bool placed;  ///< If not, `position` is zero.
+    float spread;
+    earful_position position;
 } earful_bus_info;
 earful_status earful_get_bus_info(const earful_engine* engine, earful_bus bus, earful_bus_info* info);
 

@@ -71,6 +71,9 @@ typedef struct earful_sound_def {
     const float* cooldown_radius;
     const double* max_wait;
     float high_pass_hz;
+    const earful_send* sends;
+    size_t send_count;
+    float send_rolloff;
 } earful_sound_def;
 void earful_sound_def_init(earful_sound_def* def, size_t size);
 
