@@ -64,6 +64,14 @@ struct PlannedTrack {
     Moment anchor = 0;
 };
 
+/// The tracks of a layer that comes in while another of its blend sounds. Read only when they start.
+struct Follower {
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+    std::uint32_t leader = 0;  // the other layer's first track
+    Cursor leader_cursor = 0;  // at the followers' `anchor`, which is a frame that has passed
+};
+
 /// A binaural track's gain, and then its direction times that gain: x, y and z in the listener's frame. So all four
 /// glide and fade as a speaker's gain does, and the direction holds through a fade.
 inline constexpr std::uint32_t kEarColumns = 4;
@@ -90,6 +98,7 @@ struct Plan {
         : tracks(memory, format.max_tracks()),
           targets(memory, format.gain_columns() + 1, format.max_tracks()),
           streams(memory, format.max_streams),
+          followers(memory, format.max_voices),
           high_pass_hz(memory, format.max_tracks()) {}
 
     /// In hertz; 0 is none. So is a track that is not given one, once `any_high_pass` has been cleared for a new plan.
@@ -111,6 +120,7 @@ struct Plan {
     Columns<float> targets;
     /// Every stream, voiced or not: only the mixer may move a ring's cursor.
     List<PlannedStream> streams;
+    List<Follower> followers;
     /// By track. Neither thread touches the column in a plan that has none.
     Column<float> high_pass_hz;
     bool any_high_pass = false;

@@ -96,10 +96,7 @@ void BlockMixer::play_tracks(std::uint32_t count, Index index_of) noexcept {
 /// The long way, which suits any track.
 void BlockMixer::play(std::uint32_t index, const Track& next, bool filtered) noexcept {
     Track& track = pool_.tracks[index];
-    if (track.start >= now_ + frames_) {
-        pool_.wait(index);
-        return;
-    }
+    if (track.start >= now_ + frames_) return;
     if (track.high_pass.in_path()) [[unlikely]] {
         play_high_passed(index, next, filtered);
         return;

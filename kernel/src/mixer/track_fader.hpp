@@ -10,7 +10,7 @@ namespace earful::detail {
 class TrackFader {
 public:
     TrackFader(const Pace& pace, const Kernels& kernels, TrackPool& pool) noexcept
-        : kernels_(kernels), pool_(pool), frames_(pace.block_frames) {}
+        : kernels_(kernels), pool_(pool), frames_(pace.block_frames), entry_frames_(pace.fade_blocks() * frames_) {}
 
     void begin_block(std::uint64_t now) noexcept {
         now_ = now;
@@ -36,6 +36,12 @@ public:
             apply_fade(stop, stop_residue, track.stop_residue, input.samples, row);
             input.samples = row;
         }
+        if (track.entering) [[unlikely]] {
+            const Fade entry{track.start, entry_frames_, 0, 1};
+            apply_fade(entry, 0, 0, input.samples, row);
+            input.samples = row;
+            track.entering = !entry.over(now_ + frames_);
+        }
         return input;
     }
 
@@ -43,7 +49,8 @@ public:
     [[nodiscard]] static bool is_steady(const Track& track, std::uint64_t from) noexcept {
         const Fade& stop = track.planned.stop;
         const bool not_stopping = stop.start == kNever || (stop.to == 1 && stop.over(from));  // or it was taken back
-        return track.planned.level.over(from) && not_stopping && track.level_residue == 0 && track.stop_residue == 0;
+        return track.planned.level.over(from) && not_stopping && !track.entering && track.level_residue == 0 &&
+               track.stop_residue == 0;
     }
     /// A silent track has nothing to glide from.
     static void skip(Track& track) noexcept { track.level_residue = track.stop_residue = 0; }
@@ -55,6 +62,7 @@ private:
     const Kernels& kernels_;
     TrackPool& pool_;
     const std::uint32_t frames_;
+    const std::uint32_t entry_frames_;
     std::uint64_t now_ = 0;
     const float* blocks_left_ = nullptr;
 };

@@ -80,27 +80,26 @@ void TrackPool::begin(std::uint32_t index, const Plan& plan, const Adoptions& ad
     assert(planned.source.ring != nullptr || planned.source.samples != nullptr);
     assert(anchor < kPending);
 
-    // A fade-in runs over whole blocks.
-    std::uint64_t start = std::max(anchor, now);
-    if (!attack) start = now + (start - now + block_frames_ - 1) / block_frames_ * block_frames_;
-
+    // One that starts now fades in by its gains. They move by whole blocks, so one that waits needs a fade of its own.
+    const bool at_full_gain = attack || anchor > now;
     Track& track = tracks[index] = {.cursor = planned.cursor,
                                     .step = planned.step,
                                     .samples = planned.source.samples,
                                     .scale = planned.source.scale,
                                     .int16 = planned.source.int16,
-                                    .start = start,
+                                    .start = std::max(anchor, now),
                                     .planned = planned};
     track.planned.level = adoptions.resolve(planned.level);
     track.planned.stop = adoptions.resolve(planned.stop);
     track.planned.attack = attack;
-    if (anchor < start && planned.source.ring == nullptr) {
-        track.cursor = planned.source.extent.advance(planned.cursor, planned.step, start - anchor, planned.looping);
+    track.entering = at_full_gain && !attack;
+    if (anchor < now && planned.source.ring == nullptr) {
+        track.cursor = planned.source.extent.advance(planned.cursor, planned.step, now - anchor, planned.looping);
         if (!planned.looping && track.cursor >= planned.source.extent.end()) track.cursor += kMaxReach * 2 * kOneFrame;
     }
-    if (routes.active()) routes.begin(index, attack);
+    if (routes.active()) routes.begin(index, at_full_gain);
     for (std::uint32_t column = 0; column < cutoff_column; ++column)
-        before(column)[index] = attack ? plan.targets[column][index] : 0;
+        before(column)[index] = at_full_gain ? plan.targets[column][index] : 0;
     before(cutoff_column)[index] = plan.targets[cutoff_column][index];
     track.filtering = attack && before(cutoff_column)[index] > 0;  // from rest, as if the filter had always been there
     blocks_left()[index] = float(fade_blocks_);
@@ -113,10 +112,28 @@ void TrackPool::reroute(std::uint32_t index) noexcept {
     routes.begin(index, false);
 }
 
-void TrackPool::wait(std::uint32_t index) noexcept {
-    if (tracks[index].planned.attack) return;
-    for (std::uint32_t column = 0; column < cutoff_column; ++column) after(column)[index] = 0;
-    blocks_left()[index] = float(fade_blocks_ + 1);
+/// A layer that joins others takes up how far their glides have taken them from the timeline, and the glide itself.
+void TrackPool::follow(std::uint32_t index, const Follower& follower, std::uint64_t now) noexcept {
+    const Track& leader = tracks[follower.leader];
+    Track& track = tracks[index];
+    const PlannedTrack& planned = track.planned;
+    const Extent& extent = leader.planned.source.extent;
+    const bool looping = leader.planned.looping;
+    const Cursor expected = extent.advance(follower.leader_cursor, leader.planned.step, now - planned.anchor, looping);
+    const Cursor reached = extent.advance(leader.cursor, 0, 0, looping);
+    if (reached != expected && std::max(reached, expected) < extent.end()) {
+        auto ahead = double(reached - expected);
+        if (looping) ahead = std::remainder(ahead, extent.loop_frames() * 0x1p32);
+        const double elapsed = std::max(double(now - planned.anchor) + ahead / double(leader.planned.step), 0.0);
+        const auto part = Cursor((elapsed - std::floor(elapsed)) * double(planned.step));
+        const Extent& own = planned.source.extent;
+        const Cursor cursor = own.advance(planned.cursor + part, planned.step, std::uint64_t(elapsed), planned.looping);
+        if (std::max(cursor, track.cursor) < own.end()) track.cursor = cursor;
+    }
+    if (leader.step == leader.planned.step) return;
+    const double step = double(planned.step) * double(leader.step) / double(leader.planned.step);
+    track.step = Cursor(std::clamp(step, 1.0, limits::kMaxStep * 0x1p32));
+    blocks_left()[index] = blocks_left()[follower.leader];
 }
 
 void TrackPool::adopt_high_passes(const Plan& plan, std::uint64_t now) noexcept {
@@ -160,7 +177,11 @@ void TrackPool::adopt(const Plan& plan, const Adoptions& adoptions, std::uint64_
         }
         ++kept;
     }
-    for (; kept < count; ++kept) begin(kept, plan, adoptions, now);
+    for (std::uint32_t index = kept; index < count; ++index) begin(index, plan, adoptions, now);
+    for (const Follower& follower : plan.followers) {
+        if (follower.first < kept || follower.leader >= kept || tracks[follower.leader].start >= now) continue;
+        for (std::uint32_t read = 0; read < follower.count; ++read) follow(follower.first + read, follower, now);
+    }
 
     live = count;
     if (plan.any_high_pass || any_high_pass_) adopt_high_passes(plan, now);

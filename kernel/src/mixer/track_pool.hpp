@@ -37,7 +37,9 @@ struct Track {
     std::uint64_t start = 0;  // the frame on which it first sounds
     /// How far the two levels are from the planned ones, after a plan changed them. These glide to 0.
     float level_residue = 0, stop_residue = 0;
-    bool filtering = false, leaving_loop = false;
+    bool filtering = false;
+    bool leaving_loop = false;
+    bool entering = false;    // it fades in from `start`, to the sample
     float band = 0, low = 0;  // the filter's state
     PlannedTrack planned;
     HighPassState high_pass{};
@@ -58,8 +60,6 @@ public:
     float* after(std::uint32_t column) noexcept { return values_[(1 - side_) * columns + column]; }
     float* target(std::uint32_t column) noexcept { return values_[2 * columns + column]; }
     float* blocks_left() noexcept { return values_[std::size_t{3} * columns]; }
-    /// For a track whose start is in a later block: keeps its fade-in for then.
-    void wait(std::uint32_t index) noexcept;
     /// The block's end becomes the next one's start.
     void end_block() noexcept;
 
@@ -74,6 +74,7 @@ private:
     void drop(std::uint32_t index, std::uint64_t now) noexcept;
     void begin(std::uint32_t index, const Plan& plan, const Adoptions& adoptions, std::uint64_t now) noexcept;
     void reroute(std::uint32_t index) noexcept;
+    void follow(std::uint32_t index, const Follower& follower, std::uint64_t now) noexcept;
     void adopt_high_passes(const Plan& plan, std::uint64_t now) noexcept;
 
     Columns<float> values_;

@@ -54,6 +54,26 @@ void Planner::plan_start(AssignedVoice& voice, PlannedTrack& track) noexcept {
     if (voice.source.ring != nullptr) streams_.plan_track(voice.sound, track);
 }
 
+/// Only the mixer knows how far a glide of pitch has come, so it is told whom a new layer should keep step with.
+void Planner::plan_followers(Plan& plan) noexcept {
+    for (const AssignedVoice& voice : voices_) {
+        const Row row = voice.row;
+        if (voice.under_way || !pool_.has(row, kLayer) || pool_.anchor[row] > clock_.now()) continue;
+        const auto& layers = sounds_[groups_.played_sound(row)].layers;
+        if (layers.size() < 2) continue;
+        // A curve's glide is not that of a layer which has none.
+        const bool curved = bool(layers[groups_.layer_of(row)].pitch);
+        const AssignedVoice* leader = &voice;
+        groups_.for_each_layer(groups_.index_of(row), [&](Row other, std::uint32_t layer) {
+            if (!pool_.has_voice(other) || pool_.anchor[other] != pool_.anchor[row]) return;
+            if (bool(layers[layer].pitch) == curved && voices_.of(other).serial < leader->serial)
+                leader = &voices_.of(other);
+        });
+        if (leader != &voice)
+            plan.followers.push({voice.first_track, voice.tracks, leader->first_track, pool_.cursor[leader->row]});
+    }
+}
+
 void Planner::write(Plan& plan, double dt) noexcept {
     const MeasureArgs args = perception_.measure_args(false);
     const bool lone_still_listener = listeners_.count() == 1 && !listeners_.any_moving();
@@ -90,6 +110,8 @@ void Planner::write(Plan& plan, double dt) noexcept {
         if (!plain || !voice.under_way) [[unlikely]]
             plan_start(voice, track);
     }
+    plan.followers.clear();
+    if (!groups_.playing().empty()) plan_followers(plan);
     plan.number = clock_.plan();
     plan.glide_blocks = context_.format.pace.glide_blocks(dt);
     plan.tracks.resize(tracks);

@@ -24,6 +24,7 @@ public:
 
 private:
     void plan_features(AssignedVoice& voice, const CompiledSound& sound, const MeasureArgs& args) noexcept;
+    void plan_followers(Plan& plan) noexcept;
     void plan_start(AssignedVoice& voice, PlannedTrack& track) noexcept;
 
     const SceneContext& context_;
