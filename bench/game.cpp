@@ -13,7 +13,8 @@ EngineConfig config_for(const Workload& workload, CountingMemory& memory) {
             .block_frames = workload.block_frames,
             .resampler = workload.resampler,
             .isa = workload.isa,
-            .memory = &memory};
+            .memory = &memory,
+            .headphones = workload.headphones};
 }
 
 void define_idle_features(Scene& scene, const Clip& clip) {
@@ -46,6 +47,11 @@ Game::Game(const Workload& workload, SoundDef model)
       output_(std::size_t{kUpdateFrames} * engine_.channels()) {
     // Blocked voices keep their level, as the peers' do.
     if (workload.filter_every != 0) model.occlusion_gain = Curve{{0, 1}, {1, 1}};
+    if (workload.reverb) model.sends = {{scene().add_bus("hall", {}, {std::make_shared<Reverb>()}), 0.3f}};
+    if (workload.compressor) {
+        compressor_ = std::make_shared<Compressor>(CompressorDef{.threshold_db = -24, .ratio = 2});
+        scene().set_effects(scene().master_bus(), {compressor_});
+    }
     for (std::uint32_t i = 0; i < workload.clips; ++i) {
         const ClipDef def{
             .sample_rate = workload.clip_rate, .channels = workload.clip_channels, .storage = workload.storage};
@@ -81,6 +87,14 @@ void Game::restart(std::uint32_t source, std::uint32_t offset_frames) {
                                                           .offset_frames = offset_frames});
 }
 
+std::vector<std::uint32_t> Game::voiced_sources() {
+    std::vector<std::uint32_t> sources;
+    for (const Voice& voice : scene().voices()) {
+        sources.push_back(static_cast<std::uint32_t>(std::ranges::find(emitters_, voice.emitter) - emitters_.begin()));
+    }
+    return sources;
+}
+
 void Game::check_voices(std::uint32_t count) {
     const Stats stats = scene().stats();
     require(stats.refused == 0, scene().last_refusal().message);
@@ -92,8 +106,12 @@ void Game::check_mix() {
     require(scene().stats().emitters >= workload_.emitters, "an emitter has ended");
     const auto filtered =
         std::ranges::count_if(scene().voices(), [](const Voice& v) { return v.cutoff_hz < 2 * kCutoffHz; });
-    require(filtered == (workload_.filter_every == 0 ? 0 : workload_.voices / workload_.filter_every),
+    // Where only the nearest have voices, chance decides how many of those are filtered.
+    const std::uint32_t expected = workload_.filter_every == 0 ? 0 : workload_.voices / workload_.filter_every;
+    const std::uint32_t leeway = workload_.emitters > workload_.voices ? expected / 3 : 0;
+    require(filtered + leeway >= expected && filtered <= expected + leeway,
             std::to_string(filtered) + " voices are filtered");
+    require(!compressor_ || compressor_->reduction_db() > 0, "the compressor is idle");
     walkers_.check_level(output_);
 }
 

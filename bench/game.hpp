@@ -2,6 +2,7 @@
 #pragma once
 
 #include "counting_memory.hpp"
+#include "earful/effects.hpp"
 #include "workload.hpp"
 
 namespace earful::bench {
@@ -19,6 +20,8 @@ public:
     void render();
     /// Stops a source's emitter and starts another.
     void restart(std::uint32_t source, std::uint32_t offset_frames);
+    /// Those that have voices, the longest held first.
+    [[nodiscard]] std::vector<std::uint32_t> voiced_sources();
 
     /// Throws unless nothing was refused and this many voices are being mixed.
     void check_voices(std::uint32_t count);
@@ -36,6 +39,7 @@ private:
     Walkers walkers_;
     CountingMemory memory_;
     Engine engine_;
+    std::shared_ptr<Compressor> compressor_;
     std::vector<Sound> sounds_;
     std::vector<Emitter> emitters_;
     std::vector<float> output_;

@@ -54,6 +54,7 @@ std::vector<Figure> add_peers(const Race& race) {
 }
 
 void add_races() {
+    add_race({"game", kGame, 4});
     add_race({"sinc16", {.storage = kInt16}, 5.3});
     add_race({"low_rate", {.clip_rate = 22'050, .storage = kInt16}, 4});
     add_race({"unity", {.resampler = Resampler::linear, .clip_rate = kRate, .min_pitch = 1, .max_pitch = 1}, 4.5});

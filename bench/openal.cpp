@@ -95,6 +95,7 @@ private:
     void add_reverb() {
         al_.alGenEffects(1, &reverb_);
         al_.alEffecti(reverb_, AL_EFFECT_TYPE, AL_EFFECT_EAXREVERB);
+        al_.alEffectf(reverb_, AL_EAXREVERB_GAIN, 0.1f);  // about as wet as earful's
         al_.alGenAuxiliaryEffectSlots(1, &slot_);
         al_.alAuxiliaryEffectSloti(slot_, AL_EFFECTSLOT_EFFECT, static_cast<ALint>(reverb_));
     }

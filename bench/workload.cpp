@@ -75,7 +75,7 @@ void Walkers::check_level(std::span<const float> interleaved) const {
     // Pan laws and interpolators differ by a few decibels. A low-pass takes most of white noise away, and so must show.
     const bool filtered = workload_.filter_every == 1;
     const double lowest = workload_.silent_tail ? -45 : filtered ? -25 : workload_.max_pitch > 1.5f ? -12 : -7;
-    const double highest = filtered ? -6 : 4;
+    const double highest = filtered ? -6 : workload_.reverb ? 12 : 4;
     require(decibels > lowest && decibels < highest,
             "the output is " + std::to_string(decibels) + " dB from the sum of its voices");
 }

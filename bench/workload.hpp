@@ -46,6 +46,15 @@ struct Workload {
     [[nodiscard]] double voice_frames_per_step() const { return double{kUpdateFrames} * kUpdatesPerStep * voices; }
 };
 
+/// What a player's machine really runs.
+inline constexpr Workload kGame{.emitters = 2'000,
+                                .voices = 64,
+                                .filter_every = 2,
+                                .storage = ClipStorage::int16,
+                                .headphones = true,
+                                .reverb = true,
+                                .compressor = true};
+
 /// Interleaved white noise, different for each index.
 [[nodiscard]] std::vector<float> clip_samples(const Workload& workload, std::uint32_t index);
 /// The same in 16 bits.

@@ -24,15 +24,17 @@ double quantile(std::vector<double> times, double share) {
 /// ran.
 class Churn final : public Contestant {
 public:
-    Churn(std::uint32_t replaced, std::uint32_t every) : game_(kCold), replaced_(replaced), every_(every) {}
+    Churn(const Workload& workload, std::uint32_t replaced, std::uint32_t every)
+        : game_(workload), replaced_(replaced), every_(every) {}
 
     void step() override {
         std::mt19937 random(replaced_);
-        std::uint32_t next = 0;
         last_.clear();
         for (std::uint32_t update = 0; update < kUpdates; ++update) {
-            for (std::uint32_t i = 0; update % every_ == 1 % every_ && i < replaced_; ++i) {
-                game_.restart(next++ % kCold.voices, static_cast<std::uint32_t>(random() % kCold.frames()));
+            const std::vector<std::uint32_t> voiced = game_.voiced_sources();
+            for (std::size_t i = 0;
+                 update % every_ == 1 % every_ && i < std::min<std::size_t>(replaced_, voiced.size()); ++i) {
+                game_.restart(voiced[i], static_cast<std::uint32_t>(random() % kCold.frames()));
             }
             game_.move();
             game_.update();
@@ -61,19 +63,26 @@ private:
     std::vector<double> last_;
 };
 
+void add_churn(const std::string& section, const std::string& stem, const Workload& workload, double bound,
+               Target all_target) {
+    const std::string tenth = stem + "tenth_replaced";
+    const std::string all = stem + "all_replaced";
+    add_case(tenth, kBlocks, factory<Churn>(workload, (workload.voices + 9) / 10, 1U));
+    add_case(all, kBlocks, factory<Churn>(workload, workload.voices, 16U));
+    add_row({section, "a tenth replaced each update: median", {tenth, "median"}, kMicroseconds});
+    add_row(
+        {section, "  99.9th percentile", {tenth, "p99.9"}, kMicroseconds, {{tenth, "median"}}, ratio_at_most(bound)});
+    add_row(
+        {section, "  the same with the machine's noise", {tenth, "raw_p99.9"}, kMicroseconds, {{tenth, "raw_median"}}});
+    add_row({section, "all replaced at once", {all, "p99.9"}, kMicroseconds, {{all, "median"}}, all_target});
+}
+
 }  // namespace
 
 void add_worst_block_cases() {
-    const std::string section = "Worst blocks: 256 frames of 256 sinc voices, from cold clips";
-    const std::string tenth = "worst_block/tenth_replaced";
-    const std::string all = "worst_block/all_replaced";
-    add_case(tenth, kBlocks, factory<Churn>((kCold.voices + 9) / 10, 1U));
-    add_case(all, kBlocks, factory<Churn>(kCold.voices, 16U));
-    add_row({section, "a tenth replaced each update: median", {tenth, "median"}, kMicroseconds});
-    add_row({section, "  99.9th percentile", {tenth, "p99.9"}, kMicroseconds, {{tenth, "median"}}, ratio_at_most(2.5)});
-    add_row(
-        {section, "  the same with the machine's noise", {tenth, "raw_p99.9"}, kMicroseconds, {{tenth, "raw_median"}}});
-    add_row({section, "all replaced at once", {all, "p99.9"}, kMicroseconds, {{all, "median"}}});
+    static_assert(kGame.block_frames == kCold.block_frames && kGame.clip_rate == kCold.clip_rate);
+    add_churn("Worst blocks: 256 frames of the game", "worst_block/game/", kGame, 3, ratio_at_most(3));
+    add_churn("Worst blocks: 256 frames of 256 sinc voices, from cold clips", "worst_block/", kCold, 2.5, {});
 }
 
 }  // namespace earful::bench
