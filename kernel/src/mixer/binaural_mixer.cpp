@@ -18,7 +18,7 @@ constexpr float kMostRadiansPerSpan = 0.0084f;
 constexpr float kMostDelayPerFrame = 1.0f / 64;
 constexpr float kFaintestEarGain = 1e-20f;  // a direction is divided by it
 
-/// A sinc under a window that is close to Kaiser's for a beta of 3.
+/// A sinc under a window that is close to Kaiser's for a beta of 3. Six taps of it are flat to a third of the rate.
 double delay_kernel(double x) {
     const double angle = std::numbers::pi * x;
     return (x == 0 ? 1 : std::sin(angle) / angle) * (0.6 + 0.4 * std::cos(angle / 3.3));
@@ -63,6 +63,7 @@ BinauralMixer::BinauralMixer(std::pmr::memory_resource* memory, const Hrtf& hrtf
       tail_frames_(std::uint32_t(
           round_up(kDelaySpan + head_.taps + std::size_t(head_.longest_delay) + kDelayLatency + 1, kLanes))),
       most_squared_move_(std::pow(kMostRadiansPerSpan * float(frames_) / kEarFilterSpan, 2.0f)),
+      faded_(memory, frames_),
       sums_(memory, 2, frames_ + tail_frames_) {
     assert(tail_frames_ <= EarTails::kFrames && head_.taps <= kMostEarTaps);
     for (std::size_t phase = 0; phase < phases_.size(); ++phase)
@@ -92,35 +93,50 @@ void BinauralMixer::add(const Aims& aims, std::span<const MixInput> inputs) noex
 void BinauralMixer::add_moving(const End& before, const End& after, float squared_move) noexcept {
     const float* const from = before.point.delays;
     const float* const to = after.point.delays;
-    const bool glides =
-        std::max(std::abs(to[0] - from[0]), std::abs(to[1] - from[1])) <= kMostDelayPerFrame * float(frames_);
-    set_delays(from, glides ? to : from);
-    if (glides && squared_move <= most_squared_move_) [[likely]] {
-        run(before.gain, after.gain, before.point.filter, after.point.filter);
+    if (std::max(std::abs(to[0] - from[0]), std::abs(to[1] - from[1])) > kMostDelayPerFrame * float(frames_)) {
+        add_jumping(before, after);
         return;
     }
-    run(before.gain, 0, before.point.filter, before.point.filter);
-    if (!glides) set_delays(to, to);
-    run(0, after.gain, after.point.filter, after.point.filter);
+    for (std::size_t ear = 0; ear < 2; ++ear) args_.ears[ear] = path(ear, from[ear], to[ear]);
+    if (squared_move <= most_squared_move_) [[likely]] {
+        run(before.gain, after.gain, before.point.filter, after.point.filter);
+    } else {
+        run(before.gain, 0, before.point.filter, before.point.filter);
+        run(0, after.gain, after.point.filter, after.point.filter);
+    }
+}
+
+/// Cross-fades from one still place to the other, an ear at a time. Each fade is delayed with its signal, so they are
+/// shortened and set apart by the change of the delay: they then coincide as they come out, and add up to 1.
+void BinauralMixer::add_jumping(const End& before, const End& after) noexcept {
+    const float* const samples = args_.samples;
+    const auto frames = float(frames_);
+    args_.samples = faded_.data();
+    for (std::size_t ear = 0; ear < 2; ++ear) {
+        const float change = std::clamp(after.point.delays[ear] - before.point.delays[ear], -frames / 2, frames / 2);
+        const float step = 1 / (frames - std::abs(change));
+        const RampArgs out{1, -1, -std::max(change, 0.0f) * step, step, 0, 0};
+        const RampArgs in{0, 1, std::min(change, 0.0f) * step, step, 0, 0};
+        args_.ears[1 - ear].out = nullptr;
+        for (const auto& [end, fade] : {std::pair{&before, &out}, std::pair{&after, &in}}) {
+            kernels_.ramp(*fade, samples, faded_.data(), frames_);
+            args_.ears[ear] = path(ear, end->point.delays[ear], end->point.delays[ear]);
+            run(before.gain, after.gain, end->point.filter, end->point.filter);
+        }
+    }
 }
 
 /// A delay runs straight over the frames that go in, so that two blocks agree on it where they meet. The kernel wants
 /// it over the frames that come out.
-void BinauralMixer::set_delays(const float* before, const float* after) noexcept {
+EarPath BinauralMixer::path(std::size_t ear, float delay_before, float delay_after) noexcept {
+    const auto whole = std::uint32_t(std::min(delay_before, delay_after));
+    const float first = delay_before - float(whole);
+    const float last = delay_after - float(whole);
+    if (first == 0 && last == 0) return {sums_[ear] + whole + kDelayLatency, false, 0, 0, 0, 0};
     const auto fixed = [](float frames) { return std::int32_t(frames * (1 << kDelayFractionBits)); };
-    for (std::size_t ear = 0; ear < 2; ++ear) {
-        const auto whole = std::uint32_t(std::min(before[ear], after[ear]));
-        const float rest = before[ear] - float(whole);
-        const float change = after[ear] - before[ear];
-        if (rest == 0 && change == 0) {
-            args_.ears[ear] = {sums_[ear] + whole + kDelayLatency, false, 0, 0, 0, 0};
-            continue;
-        }
-        const float step = change / (float(frames_) + change);
-        const float start = rest - step * (rest + kDelayLatency);
-        args_.ears[ear] = {sums_[ear] + whole, true,        fixed(start),
-                           fixed(step),        fixed(rest), fixed(after[ear] - float(whole))};
-    }
+    const float step = (last - first) / (float(frames_) + last - first);
+    const float start = first - step * (first + kDelayLatency);
+    return {sums_[ear] + whole, true, fixed(start), fixed(step), fixed(first), fixed(last)};
 }
 
 void BinauralMixer::run(float gain_before, float gain_after, const HeadFilter& before,

@@ -37,7 +37,8 @@ private:
     };
 
     void add_moving(const End& before, const End& after, float squared_move) noexcept;
-    void set_delays(const float* before, const float* after) noexcept;
+    void add_jumping(const End& before, const End& after) noexcept;
+    [[nodiscard]] EarPath path(std::size_t ear, float delay_before, float delay_after) noexcept;
     void run(float gain_before, float gain_after, const HeadFilter& before, const HeadFilter& after) noexcept;
 
     const Kernels& kernels_;
@@ -47,6 +48,7 @@ private:
     const float most_squared_move_;
     std::array<DelayPhase, std::size_t{1} << kDelayPhaseBits> phases_{};
     BinauralRows rows_{};
+    Column<float> faded_;
     Columns<float> sums_;  // by ear: a block and its tail
     bool sounding_ = false;
     BinauralArgs args_{};

@@ -31,6 +31,7 @@ struct HeadFilter {
 
 struct EarPath {
     /// Where the block's first frame would arrive with no more delay. It rings on for kDelaySpan + `taps`.
+    /// Null leaves the ear out.
     float* out;
     /// Whether there is more: `delay` + `delay_step` x frame, in fixed point, after kDelayLatency. It is from 0 to
     /// 9 frames within the block.

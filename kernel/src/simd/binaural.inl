@@ -113,6 +113,7 @@ EARFUL_KERNEL void binaural(const BinauralArgs& a) noexcept {
 
     for (std::size_t side = 0; side < 2; ++side) {
         const EarPath ear = a.ears[side];
+        if (ear.out == nullptr) continue;
         alignas(64) float before[kMostEarTaps], after[kMostEarTaps], taps[2][kMostEarTaps];
         blend_corners(*a.before, side * count, count, before);
         blend_corners(*a.after, side * count, count, after);

@@ -41,6 +41,7 @@ void binaural(const BinauralArgs& a) noexcept {
 
     for (std::size_t side = 0; side < 2; ++side) {
         const EarPath& ear = a.ears[side];
+        if (ear.out == nullptr) continue;
         for (std::uint32_t i = 0; ear.interpolated && i < a.frames + kDelaySpan / 2; ++i)
             delayed[i] = delayed_sample(a, ear, input, std::int32_t(i));
         const float* const in = ear.interpolated ? delayed : input;

@@ -210,13 +210,12 @@ BusPlacement GraphPlanner::placement(const Position& position, float spread) con
         for (std::uint32_t speaker = 0; speaker < ring.count; ++speaker)
             args.gains[speaker] = &placed.speakers[speaker];
         scalar::pan(args, 1);
-    }
 
-    const ListenerPose& pose = listeners_.poses()[nearest.listener];
-    const float* const offset = offsets[nearest.listener].data();
-    placed.direction = {scalar::dot(offset, pose.right) / nearest.distance,
-                        scalar::dot(offset, pose.up) / nearest.distance,
-                        scalar::dot(offset, pose.forward) / nearest.distance};
+        const ListenerPose& pose = listeners_.poses()[i];
+        const std::array axes{pose.right, pose.up, pose.forward};
+        for (std::size_t axis = 0; axis < axes.size(); ++axis)
+            placed.direction[axis] += share * scalar::dot(offsets[i].data(), axes[axis]) / scalar::length(offsets[i]);
+    }
     return placed;
 }
 
