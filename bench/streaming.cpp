@@ -1,9 +1,12 @@
-// The heap that an hour of Ogg Vorbis takes while it is played here and there, from its start to its end.
+// What streams cost: the heap of one that plays and of many that do not, the wait for a first sample, and idle threads.
 #include <malloc.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <thread>
 
 #include "earful/files.hpp"
 #include "workload.hpp"
@@ -60,6 +63,111 @@ private:
     double peak_bytes_ = 0;
 };
 
+/// Three seconds of mono, loud from its first frame.
+class SpokenLine {
+public:
+    explicit SpokenLine(const std::string& extension)
+        : path(std::filesystem::temp_directory_path() /
+               ("earful-bench-line-" + std::to_string(getpid()) + '-' + std::to_string(++lines) + extension)) {
+        std::vector<float> samples(std::size_t{3} * kRate);
+        for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = 0.5f * std::cos(0.03f * static_cast<float>(i));
+        save(path, samples, {.sample_rate = kRate, .channels = 1});
+    }
+    ~SpokenLine() {
+        std::error_code ignored;
+        std::filesystem::remove(path, ignored);
+    }
+
+    const std::filesystem::path path;
+
+private:
+    static inline int lines = 0;
+};
+
+/// By the wall clock, from `play` until the mixer can give the first sample. The file is in the system's cache.
+class FirstSample final : public Contestant {
+public:
+    explicit FirstSample(const std::string& extension) : line_(extension) {
+        using Clock = std::chrono::steady_clock;
+        constexpr int kPlays = 21;
+        Engine engine;
+        Scene& scene = engine.scene();
+        const Sound sound = scene.add_sound({.streamed_file = std::make_shared<StreamedFile>(line_.path)});
+        std::vector<float> block(std::size_t{2} * engine.config().block_frames);
+        const auto render = [&] {
+            scene.update(0);
+            engine.mixer().render(block);
+            return block[0] != 0;
+        };
+        for (int play = 0; play < kPlays; ++play) {
+            std::this_thread::sleep_for(
+                std::chrono::microseconds(6'000 + 250 * play));  // at every phase of the watcher
+            const auto began = Clock::now();
+            const Emitter emitter = scene.play(sound);
+            while (!render() && Clock::now() - began < std::chrono::seconds(1)) {
+                std::this_thread::sleep_for(std::chrono::microseconds(50));
+            }
+            waits_.push_back(std::chrono::duration<double>(Clock::now() - began).count());
+            scene.stop(emitter);
+            for (int i = 0; i < 5; ++i) render();
+        }
+        std::ranges::sort(waits_);
+    }
+    void step() override {}  // it sleeps, so it is measured once
+    void check() override { require(waits_.back() < 1, "a line was never heard"); }
+    [[nodiscard]] Counters counters() const override { return {{"median", waits_[waits_.size() / 2]}}; }
+
+private:
+    SpokenLine line_;
+    std::vector<double> waits_;
+};
+
+class ManyLines final : public Contestant {
+public:
+    static constexpr int kLines = 10'000;
+
+    ManyLines() {
+        Engine engine;
+        const double before = heap_bytes();
+        for (int i = 0; i < kLines; ++i) {
+            engine.scene().add_sound({.streamed_file = std::make_shared<StreamedFile>(line_.path)});
+        }
+        bytes_ = heap_bytes() - before;
+    }
+    void step() override { require(StreamedFile(line_.path).frames() == 3 * kRate, "its length was not found"); }
+    void check() override { require(bytes_ > kLines, "the sounds were not kept"); }
+    [[nodiscard]] Counters counters() const override { return {{"heap_bytes", bytes_}}; }
+
+private:
+    SpokenLine line_{".opus"};
+    double bytes_ = 0;
+};
+
+class IdleStreams final : public Contestant {
+public:
+    IdleStreams() {
+        constexpr std::chrono::duration<double> kWhile{0.25};
+        const auto sleeps = [] {
+            rusage usage{};
+            getrusage(RUSAGE_SELF, &usage);
+            return static_cast<double>(usage.ru_nvcsw);  // NOLINT(cppcoreguidelines-pro-type-union-access)
+        };
+        Engine engine;
+        for (int i = 0; i < 64; ++i) engine.scene().add_sound({.stream = std::make_shared<FileStream>(line_.path)});
+        std::this_thread::sleep_for(kWhile);  // for their rings to fill
+        const double before = sleeps();
+        std::this_thread::sleep_for(kWhile);
+        wakes_ = (sleeps() - before) / kWhile.count();
+    }
+    void step() override {}  // it sleeps, so it is measured once
+    void check() override { require(wakes_ > 0, "nothing was counted"); }
+    [[nodiscard]] Counters counters() const override { return {{"wakes", wakes_}}; }
+
+private:
+    SpokenLine line_{".wav"};
+    double wakes_ = 0;
+};
+
 }  // namespace
 
 void add_streaming_cases() {
@@ -70,6 +178,24 @@ void add_streaming_cases() {
              kKilobytes,
              {},
              at_most(2'000)});
+    add_case("stream/lines", 1, factory<ManyLines>());
+    add_row({"Streaming: the heap",
+             "10,000 sounds of streamed files",
+             {"stream/lines", "heap_bytes"},
+             kKilobytes,
+             {},
+             at_most(20'000)});
+
+    add_row({"Streaming: time", "to make a StreamedFile of 3 s of Opus", {"stream/lines"}, kMicroseconds});
+    for (const std::string format : {"wav", "ogg", "opus"}) {
+        add_case("stream/first/" + format, 1, factory<FirstSample>('.' + format));
+        add_row({"Streaming: time",
+                 "from play to the first sample, ." + format,
+                 {"stream/first/" + format, "median"},
+                 kMilliseconds});
+    }
+    add_case("stream/idle", 1, factory<IdleStreams>());
+    add_row({"Streaming: threads", "wakes with 64 idle file streams", {"stream/idle", "wakes"}, {"/s", 1}});
 }
 
 }  // namespace earful::bench

@@ -35,6 +35,7 @@ if(EARFUL_FILES)
     src/streams/file_stream.cpp
     src/streams/playhead.cpp
     src/streams/sound_file.cpp
+    src/streams/streamed_file.cpp
     src/streams/workers.cpp)
   target_link_libraries(earful_files
     PUBLIC earful::kernel

@@ -135,6 +135,32 @@ file's own, or else all of it. Raises SoundFileError, and warns as `load` does.
         });
 }
 
+void bind_streamed_file(py::module_& module) {
+    auto type = public_class<StreamedFile, std::shared_ptr<StreamedFile>>(module, "StreamedFile", py::is_final(), R"(
+A sound file that takes a stream for each emitter, and only while that plays.
+
+Until then it holds no open file and no buffer, so define as many as you like. It takes the arguments of
+FileStream; from a file's bytes it is a compressed clip. Raises SoundFileError, and warns as `load` does.
+
+>>> hello = scene.add_sound(earful.StreamedFile("hello.opus"))
+>>> scene.play(hello, (2, 0, -1))
+)");
+    type.def(py::init(&open_stream<StreamedFile>), "file"_a, py::kw_only(), "loop_region"_a = py::none())
+        .def_property_readonly("sample_rate", &StreamedFile::sample_rate, "In hertz.")
+        .def_property_readonly("channels", &StreamedFile::channels, "1 to 8, in WAV order.")
+        .def_property_readonly("frames", &StreamedFile::frames,
+                               "Its length. None if the file does not say, until it has been read to its end.")
+        .def_property_readonly(
+            "loop_region", [](const StreamedFile& file) { return from_loop_region(file.loop_region()); },
+            "(start, end) in frames, or None if a loop repeats the whole file.")
+        .def_property_readonly("warnings", &StreamedFile::warnings, "The flaws met so far that did not stop it.")
+        .def_property_readonly("error", &StreamedFile::error, "Why an emitter of it last failed, or None if none has.")
+        .def("__repr__", [](const StreamedFile& file) {
+            return py::str("<StreamedFile: frames={}, channels={}, sample_rate={}, error={!r}>")
+                .format(file.frames(), file.channels(), file.sample_rate(), file.error());
+        });
+}
+
 }  // namespace
 
 void bind_files(py::module_& module) {
@@ -170,6 +196,7 @@ leaves any old file whole.
 )");
     bind_readers();
     bind_file_stream(module);
+    bind_streamed_file(module);
 }
 
 }  // namespace earful::python

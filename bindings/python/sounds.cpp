@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "earful/files.hpp"
 #include "graph.hpp"
 #include "handles.hpp"
 
@@ -19,12 +20,15 @@ void set_source(SoundDef& def, const py::object& source) {
         def.clip = source.cast<Clip>();
     } else if (py::isinstance<Stream>(source)) {
         def.stream = source.cast<std::shared_ptr<Stream>>();
+    } else if (py::isinstance<StreamedFile>(source)) {
+        def.streamed_file = source.cast<std::shared_ptr<StreamedFile>>();
     } else if (clips.load(source, false)) {
         def.clips = clips;
     } else {
-        throw py::type_error(py::str("clip must be a Clip, a list of them or a Stream, not {}: make one with "
-                                     "earful.Clip(samples, sample_rate) or earful.load(path)")
-                                 .format(py::type::handle_of(source).attr("__name__")));
+        throw py::type_error(
+            py::str("clip must be a Clip, a list of them or a Stream or StreamedFile, not {}: make one with "
+                    "earful.Clip(samples, sample_rate) or earful.load(path)")
+                .format(py::type::handle_of(source).attr("__name__")));
     }
 }
 
@@ -143,6 +147,7 @@ void update_sound(const PyScene& self, const PySound& sound, const py::object& c
         def.clip = {};
         def.clips.clear();
         def.stream = nullptr;
+        def.streamed_file = nullptr;
         set_source(def, clip);
     }
     scene->update_sound(handle, def);
@@ -157,7 +162,7 @@ void bind_add_sound(py::class_<PyScene>& type) {
 
 Defines how a clip plays.
 
-clip: a Clip, a Stream, or a list of clips from which each play picks one.
+clip: a Clip, a Stream, a StreamedFile, or a list of clips from which each play picks one.
 gain, pitch: linear; pitch is the speed of playback, 1/16 to 16.
 priority: higher wins a voice, however quiet, as long as it is audible.
 max_instances: how many of its emitters may have voices; `steal` ("quietest", "oldest", "newest") says which gives way.

@@ -110,6 +110,9 @@ that, and fades back in with the next frames, so write at least 20 ms ahead.
     type.def(
         "finish", [](Stream& stream) { as_producer(stream).finish(); },
         "No more is coming: the emitter ends when it has played what was written.");
+    type.def(
+        "clear", [](Stream& stream) { as_producer(stream).clear(); },
+        "Drops all that has been written and not played, with a fade if it is playing.");
     type.def_property_readonly(
         "writable_frames",
         [](Stream& stream) { return typeid(stream) == typeid(Stream) ? stream.writable_frames() : 0; },

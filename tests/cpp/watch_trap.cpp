@@ -29,7 +29,7 @@ void __libc_free(void*);
 namespace {
 
 constexpr int kReportFile = 100;  // a copy of standard error, and the one file that may still be written
-bool armed = false;
+thread_local bool armed = false;  // like the seccomp filter, so that streams' workers can run beside it
 std::atomic<long> live_blocks = 0;
 
 void forbid(const char* what) {

@@ -18,7 +18,6 @@ from support.sound_files import FOLDER, MORE, music, music_file, played, saved, 
 pytestmark = pytest.mark.filterwarnings("error")
 
 FRAMES = 7 * RATE
-FADE = 256  # a stream fades out before it seeks: 5 ms, in whole blocks
 
 
 @pytest.fixture(scope="module", params=["wav", "flac", "ogg", "opus", "mp3"])
@@ -69,7 +68,7 @@ def test_every_seek_lands_on_its_frame(path, clip):
     for frame in [50_000, 100_003, 180_000, 300_001, 7, 250_000, 96_000, 96_001, 200_000, 333_000, 120_000]:
         emitter.seek(frame)
         audio = ticks(engine, 4)
-        expected = clip.samples[frame + TICK - FADE : frame + 4 * TICK - FADE]
+        expected = clip.samples[frame + TICK : frame + 4 * TICK]
         np.testing.assert_array_equal(audio[TICK:], expected, f"to {frame}")
 
 

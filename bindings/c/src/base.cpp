@@ -184,6 +184,10 @@ void earful_stream_finish(earful_stream* stream) {
     if (Stream* const own = fillable(stream)) own->finish();
 }
 
+void earful_stream_clear(earful_stream* stream) {
+    if (Stream* const own = fillable(stream)) own->clear();
+}
+
 uint32_t earful_stream_sample_rate(const earful_stream* stream) {
     return stream != nullptr ? stream->stream->sample_rate() : 0;
 }

@@ -27,6 +27,10 @@ struct earful_stream {
     bool from_file = false;
 };
 
+struct earful_streamed_file {
+    std::shared_ptr<earful::StreamSource> file;
+};
+
 struct earful_swarm_grid {
     earful::SwarmGrid grid;
 };

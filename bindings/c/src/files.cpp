@@ -19,6 +19,17 @@ void earful_save_options_init(earful_save_options* options, size_t size) {
 
 void earful_file_stream_def_init(earful_file_stream_def* def, size_t size) { write_struct(def, size, {}); }
 
+void earful_streamed_file_destroy(earful_streamed_file* file) { delete file; }
+uint32_t earful_streamed_file_sample_rate(const earful_streamed_file* file) {
+    return file != nullptr ? file->file->sample_rate() : 0;
+}
+uint32_t earful_streamed_file_channels(const earful_streamed_file* file) {
+    return file != nullptr ? file->file->channels() : 0;
+}
+uint64_t earful_streamed_file_frames(const earful_streamed_file* file) {
+    return file != nullptr ? file->file->frames().value_or(0) : 0;
+}
+
 #if EARFUL_HAS_FILES
 
 static_assert(EARFUL_ENCODING_FLOAT32 == static_cast<int>(Encoding::float32));
@@ -33,6 +44,11 @@ std::filesystem::path path_of(const char* path) {
 
 std::span<const std::byte> bytes_of(const void* contents, std::size_t bytes) {
     return {static_cast<const std::byte*>(required(contents, "contents")), bytes};
+}
+
+std::vector<std::byte> copy_of(const void* contents, std::size_t bytes) {
+    const auto all = bytes_of(contents, bytes);
+    return {all.begin(), all.end()};
 }
 
 // Owns the game's reader, from before anything else can fail.
@@ -93,15 +109,19 @@ earful_status load_from(const Source& source, const earful_load_options* options
     return guarded(body, EARFUL_FILE_ERROR);
 }
 
-template <class Source>
-earful_status stream_from(const Source& source, const earful_file_stream_def* def, earful_stream** stream) noexcept {
+template <class Source, class Handle>
+earful_status stream_from(const Source& source, const earful_file_stream_def* def, Handle** stream) noexcept {
     const auto body = [&] {
         if (stream != nullptr) *stream = nullptr;
         auto file = source();  // first, so that a reader is closed whatever fails
-        auto& made = result(stream, "stream");
+        auto& made = result(stream, std::is_same_v<Handle, earful_stream> ? "stream" : "file");
         const auto d = read(def, earful_file_stream_def_init);
         const FileStreamDef whole{optional_of(d.loop_region), handler_of(d.on_warning, d.user)};
-        made = new earful_stream{std::make_shared<FileStream>(std::move(file), whole), true};
+        if constexpr (std::is_same_v<Handle, earful_stream>) {
+            made = new Handle{std::make_shared<FileStream>(std::move(file), whole), true};
+        } else {
+            made = new Handle{std::make_shared<StreamedFile>(std::move(file), whole)};
+        }
     };
     return guarded(body, EARFUL_FILE_ERROR);
 }
@@ -138,11 +158,7 @@ earful_status earful_file_stream_create(const char* path, const earful_file_stre
 
 earful_status earful_file_stream_create_from_bytes(const void* contents, size_t bytes,
                                                    const earful_file_stream_def* def, earful_stream** stream) {
-    const auto copy = [&] {
-        const auto all = bytes_of(contents, bytes);
-        return std::vector<std::byte>(all.begin(), all.end());
-    };
-    return stream_from(copy, def, stream);
+    return stream_from([&] { return copy_of(contents, bytes); }, def, stream);
 }
 
 earful_status earful_file_stream_create_from_reader(const earful_reader* reader, const earful_file_stream_def* def,
@@ -154,6 +170,28 @@ earful_status earful_file_stream_error(const earful_stream* stream) {
     return guarded([&] {
         if (!required(stream, "stream")->from_file) throw std::invalid_argument("stream is not a file's");
         const auto error = static_cast<const FileStream&>(*stream->stream).error();
+        return error ? fail(EARFUL_FILE_ERROR, error->c_str()) : EARFUL_OK;
+    });
+}
+
+earful_status earful_streamed_file_create(const char* path, const earful_file_stream_def* def,
+                                          earful_streamed_file** file) {
+    return stream_from([&] { return path_of(path); }, def, file);
+}
+
+earful_status earful_streamed_file_create_from_bytes(const void* contents, size_t bytes,
+                                                     const earful_file_stream_def* def, earful_streamed_file** file) {
+    return stream_from([&] { return copy_of(contents, bytes); }, def, file);
+}
+
+earful_status earful_streamed_file_create_from_reader(const earful_reader* reader, const earful_file_stream_def* def,
+                                                      earful_streamed_file** file) {
+    return stream_from([&] { return OwnedReader::adapt(reader); }, def, file);
+}
+
+earful_status earful_streamed_file_error(const earful_streamed_file* file) {
+    return guarded([&] {
+        const auto error = static_cast<const StreamedFile&>(*required(file, "file")->file).error();
         return error ? fail(EARFUL_FILE_ERROR, error->c_str()) : EARFUL_OK;
     });
 }
@@ -197,5 +235,17 @@ earful_status earful_file_stream_create_from_bytes(const void*, size_t, const ea
     return not_built(stream);
 }
 earful_status earful_file_stream_error(const earful_stream*) { return not_built(); }
+earful_status earful_streamed_file_create(const char*, const earful_file_stream_def*, earful_streamed_file** file) {
+    return not_built(file);
+}
+earful_status earful_streamed_file_create_from_bytes(const void*, size_t, const earful_file_stream_def*,
+                                                     earful_streamed_file** file) {
+    return not_built(file);
+}
+earful_status earful_streamed_file_create_from_reader(const earful_reader* reader, const earful_file_stream_def*,
+                                                      earful_streamed_file** file) {
+    return not_built(reader, file);
+}
+earful_status earful_streamed_file_error(const earful_streamed_file*) { return not_built(); }
 
 #endif

@@ -83,6 +83,7 @@ SoundDef sound_of(const earful_sound_def& d) {
         def.sends.push_back({to_cpp(send.bus), send.gain});
     }
     def.send_rolloff = d.send_rolloff;
+    if (d.streamed_file != nullptr) def.streamed_file = d.streamed_file->file;
     if (d.max_instances != 0) def.max_instances = d.max_instances;
     if (d.cone != nullptr) def.cone = Cone(d.cone->inner_angle, d.cone->outer_angle, d.cone->outer_gain);
     return def;

@@ -94,6 +94,8 @@ public:
     explicit FileStream(const std::filesystem::path& path, const FileStreamDef& def = {});
     explicit FileStream(std::vector<std::byte> contents, const FileStreamDef& def = {});
     explicit FileStream(Reader reader, const FileStreamDef& def = {});
+    /// For StreamedFile alone.
+    explicit FileStream(Pooled tag);
     ~FileStream() override;
 
     // From any thread but the audio thread.
@@ -108,9 +110,11 @@ public:
 
 private:
     friend class detail::Feeder;
+    friend class StreamedFile;
     explicit FileStream(std::shared_ptr<detail::SoundFile> file);
 
     // Its feeder is the ring's one producer.
+    using Stream::clear;
     using Stream::finish;
     using Stream::writable_frames;
     using Stream::write;
@@ -118,8 +122,40 @@ private:
     [[nodiscard]] bool seekable() const noexcept override;
     void catch_up() noexcept override;
 
-    std::shared_ptr<detail::SoundFile> file_;
+    std::shared_ptr<detail::SoundFile> file_;  // null if it is a pool's
     std::shared_ptr<detail::Feeder> feeder_;
+};
+
+/// A file that takes a stream for each emitter, and only while that plays. Until then it holds no open file and no
+/// ring, so a game can define one for every line of its speech. From bytes in memory it is a compressed clip.
+///
+///     const Sound line = scene.add_sound({.streamed_file = std::make_shared<StreamedFile>("hello.opus")});
+///
+/// Any number of sounds and engines can share one. Its calls are safe from any thread but the audio thread.
+class StreamedFile final : public StreamSource {
+public:
+    /// These look the file over. They throw SoundFileError, or std::invalid_argument for a loop region that does not
+    /// fit.
+    explicit StreamedFile(const std::filesystem::path& path, const FileStreamDef& def = {});
+    explicit StreamedFile(std::vector<std::byte> contents, const FileStreamDef& def = {});
+    explicit StreamedFile(Reader reader, const FileStreamDef& def = {});
+    ~StreamedFile() override;
+
+    [[nodiscard]] std::uint32_t sample_rate() const noexcept override;
+    [[nodiscard]] std::uint32_t channels() const noexcept override;
+    /// None if the file does not say, until it has been read to its end.
+    [[nodiscard]] std::optional<std::uint64_t> frames() const noexcept override;
+    [[nodiscard]] std::optional<LoopRegion> loop_region() const noexcept override;
+    /// The flaws met so far that did not stop it.
+    [[nodiscard]] std::vector<std::string> warnings() const;
+    /// Why an emitter of it last failed, if one ever has.
+    [[nodiscard]] std::optional<std::string> error() const;
+
+private:
+    friend class detail::Feeder;
+    [[nodiscard]] std::shared_ptr<Stream> make_pooled_stream() const override;
+
+    std::shared_ptr<detail::SoundFile> file_;
 };
 
 }  // namespace earful

@@ -20,14 +20,14 @@ bool has_any(std::string_view placement, std::string_view places) {
     return placement.find_first_of(places) != std::string_view::npos;
 }
 
-void move_places(Placement& placement, std::string_view from, std::string_view to) {
+void move_places(SpeakerPlaces& placement, std::string_view from, std::string_view to) {
     for (char& place : placement) {
         if (const std::size_t at = from.find(place); at != std::string_view::npos) place = to[at];
     }
 }
 
 // Speakers that no layout has go to their nearest neighbours.
-Placement simplified(Placement placement) {
+SpeakerPlaces simplified(SpeakerPlaces placement) {
     // libsndfile labels any eight channels "7.1 wide", so that is what most 7.1 files with those speakers mean.
     const bool labelled_wide = placement == "LRCElr()";
     move_places(placement, "()^{}", labelled_wide ? "<>CLR" : "LRCLR");
@@ -46,15 +46,15 @@ Placement simplified(Placement placement) {
 std::string_view wav_placement(std::uint32_t channels) noexcept { return kWavLayouts[channels - 1]; }
 std::string_view vorbis_placement(std::uint32_t channels) noexcept { return kVorbisLayouts[channels - 1]; }
 
-Placement masked_placement(std::uint64_t mask) {
-    Placement placement;
+SpeakerPlaces masked_placement(std::uint64_t mask) {
+    SpeakerPlaces placement;
     for (std::size_t bit = 0; bit < kMaskBits.size(); ++bit) {
         if ((mask >> bit & 1U) != 0) placement += kMaskBits[bit];
     }
     return placement;
 }
 
-Placement tagged_placement(std::uint64_t tag) {
+SpeakerPlaces tagged_placement(std::uint64_t tag) {
     // From tag 108 on. Apple puts the sides first in 128, but ffmpeg writes WAV order under that tag.
     static constexpr std::array<std::string_view, 47> kTagged{
         "LRlr",    "LRlrC",   "LRlrCc",   "LRlrCc<>", "?",        "LRC",      "CLR",    "LRCc",
@@ -67,7 +67,7 @@ Placement tagged_placement(std::uint64_t tag) {
     constexpr std::uint64_t kUnknownLayout = 0xFFFF;
     const std::uint64_t layout = tag >> 16U;
     if (layout < kFirst || layout == kUnknownLayout) return {};  // mono, kinds of stereo, and Ambisonics
-    return Placement(layout - kFirst < kTagged.size() ? kTagged[layout - kFirst] : "?");
+    return SpeakerPlaces(layout - kFirst < kTagged.size() ? kTagged[layout - kFirst] : "?");
 }
 
 char labelled_place(std::uint64_t label) noexcept {
@@ -82,10 +82,10 @@ ChannelMap::ChannelMap(std::string_view placement, std::uint32_t stored_channels
     : stored_channels_(stored_channels), channels_(stored_channels) {
     // One channel is a sound for the game to place, whatever speaker it was meant for.
     if (stored_channels == 1 || placement.size() < stored_channels || has_any(placement, "?")) return;
-    const Placement places = simplified(Placement(placement.substr(0, stored_channels)));
+    const SpeakerPlaces places = simplified(SpeakerPlaces(placement.substr(0, stored_channels)));
     if (places == wav_placement(stored_channels)) return;
 
-    while (channels_ < limits::kChannels && places.find_first_not_of(wav_placement(channels_)) != Placement::npos) {
+    while (channels_ < limits::kChannels && places.find_first_not_of(wav_placement(channels_)) != SpeakerPlaces::npos) {
         ++channels_;
     }
     const std::string_view layout = wav_placement(channels_);

@@ -12,15 +12,15 @@ namespace earful::detail {
 /// A letter for each channel of a file: L, R and C in front, E the LFE, l, r and c behind, < and > at the sides, ( and
 /// ) beside the centre, and ^, { and } above the centre, the left and the right. [ and ] are surrounds that may be
 /// at the sides or behind. Empty if the file does not say.
-using Placement = std::string;
+using SpeakerPlaces = std::string;
 
 /// The kernel's own layouts, and Vorbis's. `channels` is 1 to 8.
 [[nodiscard]] std::string_view wav_placement(std::uint32_t channels) noexcept;
 [[nodiscard]] std::string_view vorbis_placement(std::uint32_t channels) noexcept;
 /// From a WAVE_FORMAT_EXTENSIBLE channel mask, which FLAC, CAF and AIFF borrow.
-[[nodiscard]] Placement masked_placement(std::uint64_t mask);
+[[nodiscard]] SpeakerPlaces masked_placement(std::uint64_t mask);
 /// From Core Audio's layout tag or channel label. A '?' is a place that is not known.
-[[nodiscard]] Placement tagged_placement(std::uint64_t tag);
+[[nodiscard]] SpeakerPlaces tagged_placement(std::uint64_t tag);
 [[nodiscard]] char labelled_place(std::uint64_t label) noexcept;
 
 class ChannelMap {

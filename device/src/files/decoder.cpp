@@ -32,7 +32,7 @@ std::optional<LoopRegion> sampler_loop(SNDFILE* file) {
 
 }  // namespace
 
-Decoder::Decoder(Source& source) : Decoder(source, survey(source)) {
+Decoder::Decoder(ByteSource& source) : Decoder(source, survey(source)) {
     for (const std::string& flaw : survey_.flaws) warnings_.push_back(source_.describe(flaw));
     std::array<float, limits::kChannels> first_frame{};
     if (decode(std::span(first_frame).first(stored_channels())) == 0) {
@@ -45,7 +45,7 @@ Decoder::Decoder(Source& source) : Decoder(source, survey(source)) {
     open();
 }
 
-Decoder::Decoder(Source& source, Survey survey) : source_(source), survey_(std::move(survey)) {
+Decoder::Decoder(ByteSource& source, Survey survey) : source_(source), survey_(std::move(survey)) {
     open();
     if (info_.channels < 1 || stored_channels() > limits::kChannels) {
         source_.refuse("has " + std::to_string(info_.channels) + " channels; the most is " +

@@ -16,9 +16,9 @@ namespace earful::detail {
 class Decoder {
 public:
     /// Borrows the source. Throws SoundFileError, also if there is no audio.
-    explicit Decoder(Source& source);
+    explicit Decoder(ByteSource& source);
     /// Quickly, for a source that another decoder has looked over.
-    Decoder(Source& source, Survey survey);
+    Decoder(ByteSource& source, Survey survey);
     Decoder(const Decoder&) = delete;
     Decoder& operator=(const Decoder&) = delete;
 
@@ -49,7 +49,7 @@ private:
     void reach_end(bool decoder_failed);
     void clean(std::uint64_t from, std::span<float> stored);
 
-    Source& source_;
+    ByteSource& source_;
     Survey survey_;
     std::uint64_t byte_offset_ = 0;  // libsndfile's place in the view
     SF_INFO info_{};

@@ -10,20 +10,20 @@
 namespace earful {
 namespace {
 
+using detail::ByteSource;
 using detail::Decoder;
-using detail::Source;
 
 constexpr std::size_t kSamplesPerRead = 4'096;
 // Room is made for this much on the header's word alone, and for more only as the audio proves to be there.
 constexpr std::size_t kTrustedSamples = std::size_t{4} << 20U;
 
-bool has_frame(Source& source, std::uint64_t frame) {
+bool has_frame(ByteSource& source, std::uint64_t frame) {
     Decoder probe(source);
     std::array<float, limits::kChannels> samples{};
     return probe.read(frame, std::span(samples).first(probe.channels())) == 1;
 }
 
-void decode_all(Source& source, Decoder& decoder, const LoadOptions& options, ClipBuilder& builder) {
+void decode_all(ByteSource& source, Decoder& decoder, const LoadOptions& options, ClipBuilder& builder) {
     const std::size_t channels = decoder.channels();
     const std::uint64_t frames_in_budget = options.max_bytes / (sample_bytes(options.storage) * channels);
     const std::uint64_t most_frames = std::min<std::uint64_t>(frames_in_budget, limits::kClipFrames);
@@ -53,7 +53,7 @@ void decode_all(Source& source, Decoder& decoder, const LoadOptions& options, Cl
     }
 }
 
-Clip load_source(Source& source, const LoadOptions& options) try {
+Clip load_source(ByteSource& source, const LoadOptions& options) try {
     Decoder decoder(source);
     ClipBuilder builder({.sample_rate = decoder.sample_rate(),
                          .channels = decoder.channels(),
@@ -85,18 +85,18 @@ Clip load_source(Source& source, const LoadOptions& options) try {
 }  // namespace
 
 Clip load(const std::filesystem::path& path, const LoadOptions& options) {
-    Source source(path);
+    ByteSource source(path);
     return load_source(source, options);
 }
 
 Clip load(std::span<const std::byte> contents, const LoadOptions& options) {
-    Source source(contents);
+    ByteSource source(contents);
     return load_source(source, options);
 }
 
 Clip load(Reader reader, const LoadOptions& options) {
     detail::SharedReader shared(std::move(reader));
-    Source source(shared);
+    ByteSource source(shared);
     return load_source(source, options);
 }
 

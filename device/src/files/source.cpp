@@ -52,7 +52,7 @@ SharedReader::SharedReader(Reader callbacks) : reader(std::move(callbacks)) {
     if (!reader.read || !reader.seek) throw std::invalid_argument("reader must have both read and seek");
 }
 
-Source::Source(const std::filesystem::path& path) : name_(name_of(path)), storage_(kWindowBytes) {
+ByteSource::ByteSource(const std::filesystem::path& path) : name_(name_of(path)), storage_(kWindowBytes) {
     const Blocked blocked;
     std::error_code error;
     const auto status = std::filesystem::status(path, error);
@@ -67,16 +67,16 @@ Source::Source(const std::filesystem::path& path) : name_(name_of(path)), storag
     size_ = static_cast<std::uint64_t>(file_.tellg());
 }
 
-Source::Source(std::span<const std::byte> contents)
+ByteSource::ByteSource(std::span<const std::byte> contents)
     : name_(unnamed("in memory", contents.size())), size_(contents.size()), window_(contents) {}
 
-Source::Source(SharedReader& reader)
+ByteSource::ByteSource(SharedReader& reader)
     : name_(reader.reader.name.empty() ? unnamed("from a reader", reader.reader.size) : in_quotes(reader.reader.name)),
       size_(reader.reader.size),
       reader_(&reader),
       storage_(kWindowBytes) {}
 
-std::size_t Source::fetch(std::uint64_t offset, std::span<std::byte> into) {
+std::size_t ByteSource::fetch(std::uint64_t offset, std::span<std::byte> into) {
     const Blocked blocked;
     if (reader_ == nullptr) {
         file_.clear();
@@ -96,7 +96,7 @@ std::size_t Source::fetch(std::uint64_t offset, std::span<std::byte> into) {
     return count;
 }
 
-void Source::move_window(std::uint64_t offset) noexcept {
+void ByteSource::move_window(std::uint64_t offset) noexcept {
     window_ = {};
     window_offset_ = offset;
     if (failure_ && offset >= failed_at_) return;
@@ -113,7 +113,7 @@ void Source::move_window(std::uint64_t offset) noexcept {
     }
 }
 
-std::size_t Source::read(std::uint64_t offset, std::span<std::byte> into) noexcept {
+std::size_t ByteSource::read(std::uint64_t offset, std::span<std::byte> into) noexcept {
     if (offset >= size_) return 0;
     const auto wanted = static_cast<std::size_t>(std::min<std::uint64_t>(into.size(), size_ - offset));
     std::size_t done = 0;
@@ -129,13 +129,13 @@ std::size_t Source::read(std::uint64_t offset, std::span<std::byte> into) noexce
     return done;
 }
 
-std::string Source::text(std::uint64_t offset, std::size_t length) {
+std::string ByteSource::text(std::uint64_t offset, std::size_t length) {
     std::string result(length, '\0');
     result.resize(read(offset, std::as_writable_bytes(std::span(result))));
     return result;
 }
 
-std::uint64_t Source::number(std::uint64_t offset, std::size_t width, Endian endian) {
+std::uint64_t ByteSource::number(std::uint64_t offset, std::size_t width, Endian endian) {
     std::array<std::byte, 8> bytes{};
     read(offset, std::span(bytes).first(width));
     std::uint64_t value = 0;
@@ -145,9 +145,9 @@ std::uint64_t Source::number(std::uint64_t offset, std::size_t width, Endian end
     return value;
 }
 
-std::string Source::describe(std::string_view predicate) const { return name_ + ' ' + std::string(predicate); }
+std::string ByteSource::describe(std::string_view predicate) const { return name_ + ' ' + std::string(predicate); }
 
-void Source::refuse(std::string_view predicate) const {
+void ByteSource::refuse(std::string_view predicate) const {
     throw SoundFileError(failure_ ? describe("could not be read: " + *failure_) : describe(predicate));
 }
 

@@ -43,15 +43,15 @@ struct SharedReader {
     std::mutex turn;
 };
 
-class Source {
+class ByteSource {
 public:
     /// Throws SoundFileError.
-    explicit Source(const std::filesystem::path& path);
+    explicit ByteSource(const std::filesystem::path& path);
     // These borrow.
-    explicit Source(std::span<const std::byte> contents);
-    explicit Source(SharedReader& reader);
-    Source(const Source&) = delete;
-    Source& operator=(const Source&) = delete;
+    explicit ByteSource(std::span<const std::byte> contents);
+    explicit ByteSource(SharedReader& reader);
+    ByteSource(const ByteSource&) = delete;
+    ByteSource& operator=(const ByteSource&) = delete;
 
     [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
     [[nodiscard]] bool has_reader() const noexcept { return reader_ != nullptr; }

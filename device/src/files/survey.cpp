@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view kFormats = "WAV, RF64, W64, AIFF, CAF, AU, FLAC, Ogg Vorbis, Opus and MP3";
 
-void survey_flac_comments(Source& source, std::uint64_t start, Survey& survey) {
+void survey_flac_comments(ByteSource& source, std::uint64_t start, Survey& survey) {
     constexpr std::uint64_t kComments = 4;
     constexpr std::uint64_t kLastBlock = 0x80;
     const std::uint64_t rate = source.number(start + 18, 3, Endian::big) >> 4U;
@@ -24,9 +24,9 @@ void survey_flac_comments(Source& source, std::uint64_t start, Survey& survey) {
 }
 
 // libsndfile refuses a header that gives 12 or 20 bits, but scales each frame by the depth that the frame gives.
-void mend_flac_depth(Source& source, std::uint64_t start, View& view) {
+void mend_flac_depth(ByteSource& source, std::uint64_t start, View& view) {
     constexpr std::uint64_t kDepthMask = 0x1F0;
-    const Field field{start + 20, 2, Endian::big};
+    const HeaderField field{start + 20, 2, Endian::big};
     const std::uint64_t bits = ((field.read(source) & kDepthMask) >> 4U) + 1;
     if (bits == 12 || bits == 20) {
         const std::uint64_t count_bits = 0xF;  // shared with the count, which is cleared
@@ -37,10 +37,10 @@ void mend_flac_depth(Source& source, std::uint64_t start, View& view) {
 }
 
 // libsndfile stops at the header's count, right or wrong. Told that there is none, it reads to the end.
-std::optional<Survey> survey_flac(Source& source, std::uint64_t start) {
+std::optional<Survey> survey_flac(ByteSource& source, std::uint64_t start) {
     if (!source.has(start, "fLaC")) return std::nullopt;
     constexpr std::uint64_t kCountMask = (std::uint64_t{1} << 36U) - 1;
-    const Field field{start + 21, 5, Endian::big};
+    const HeaderField field{start + 21, 5, Endian::big};
     const std::uint64_t count = field.read(source) & kCountMask;
 
     Survey result{.view = {.parts = {{start, source.size()}}, .corrections = {{field, field.read(source) - count}}}};
@@ -52,7 +52,7 @@ std::optional<Survey> survey_flac(Source& source, std::uint64_t start) {
     return result;
 }
 
-void refuse_if_foreign(Source& source, std::uint64_t start) {
+void refuse_if_foreign(ByteSource& source, std::uint64_t start) {
     if (source.has(0, "version https://git-lfs")) {
         source.refuse("is a Git LFS pointer, not audio; `git lfs pull` fetches the real file");
     }
@@ -76,7 +76,7 @@ std::uint64_t View::size() const noexcept {
     return total;
 }
 
-std::size_t View::read(Source& source, std::uint64_t offset, std::span<std::byte> into) const noexcept {
+std::size_t View::read(ByteSource& source, std::uint64_t offset, std::span<std::byte> into) const noexcept {
     std::size_t done = 0;
     const auto next = [&](std::uint64_t available) {
         return into.subspan(done, static_cast<std::size_t>(std::min<std::uint64_t>(into.size() - done, available)));
@@ -105,7 +105,7 @@ std::size_t View::read(Source& source, std::uint64_t offset, std::span<std::byte
     return done + zeros.size();
 }
 
-std::uint64_t skip_tags(Source& source, std::uint64_t offset) {
+std::uint64_t skip_tags(ByteSource& source, std::uint64_t offset) {
     while (offset < source.size() && !source.failure()) {
         const std::string head = source.text(offset, 10);
         if (head.starts_with("TAG")) {
@@ -122,7 +122,7 @@ std::uint64_t skip_tags(Source& source, std::uint64_t offset) {
     return source.size();
 }
 
-Survey survey(Source& source) {
+Survey survey(ByteSource& source) {
     if (source.size() == 0) source.refuse("is empty");
     const std::uint64_t start = skip_tags(source, 0);
     refuse_if_foreign(source, start);

@@ -22,17 +22,17 @@ struct ByteRange {
 };
 
 /// A number in a file's header.
-struct Field {
+struct HeaderField {
     std::uint64_t offset = 0;
     std::size_t width = 4;
     Endian endian = Endian::little;
-    [[nodiscard]] std::uint64_t read(Source& source) const { return source.number(offset, width, endian); }
+    [[nodiscard]] std::uint64_t read(ByteSource& source) const { return source.number(offset, width, endian); }
 };
 
 /// Bytes of its own, parts of a source laid end to end, with some fields corrected, and then zeros.
 struct View {
     struct Correction {
-        Field field{};
+        HeaderField field{};
         std::uint64_t value = 0;
     };
 
@@ -42,7 +42,7 @@ struct View {
     std::uint64_t padding = 0;
 
     [[nodiscard]] std::uint64_t size() const noexcept;
-    std::size_t read(Source& source, std::uint64_t offset, std::span<std::byte> into) const noexcept;
+    std::size_t read(ByteSource& source, std::uint64_t offset, std::span<std::byte> into) const noexcept;
 };
 
 /// From LOOPSTART and its fellow comments, in seconds. An end of 0 is the file's.
@@ -56,24 +56,24 @@ struct Survey {
     std::vector<std::string> flaws{};  ///< Each reads on from the file's name.
     /// Set if libsndfile's count is not to be used; empty inside if the file gives none.
     std::optional<std::optional<std::uint64_t>> frames{};
-    Placement placement{};
+    SpeakerPlaces placement{};
     std::optional<TaggedLoop> tagged_loop{};
     bool low_24_bits = false;             ///< Of each 32-bit sample.
     std::optional<std::string> unread{};  ///< The source's failure, if it kept the survey from the file's end.
 };
 
 /// Throws SoundFileError if the source is in no format that can be read.
-[[nodiscard]] Survey survey(Source& source);
+[[nodiscard]] Survey survey(ByteSource& source);
 
 // One for each family of formats. They return none if the bytes at `start` are not theirs.
-[[nodiscard]] std::optional<Survey> survey_chunks(Source& source, std::uint64_t start);
-[[nodiscard]] std::optional<Survey> survey_ogg(Source& source, std::uint64_t start);
-[[nodiscard]] std::optional<Survey> survey_mpeg(Source& source, ByteRange range);
+[[nodiscard]] std::optional<Survey> survey_chunks(ByteSource& source, std::uint64_t start);
+[[nodiscard]] std::optional<Survey> survey_ogg(ByteSource& source, std::uint64_t start);
+[[nodiscard]] std::optional<Survey> survey_mpeg(ByteSource& source, ByteRange range);
 
 /// Reads a block of Vorbis comments, from its vendor string on.
 void survey_comments(std::string_view block, std::uint64_t frames_a_second, Survey& survey);
 
 /// The offset after any ID3 tags at `offset`.
-[[nodiscard]] std::uint64_t skip_tags(Source& source, std::uint64_t offset);
+[[nodiscard]] std::uint64_t skip_tags(ByteSource& source, std::uint64_t offset);
 
 }  // namespace earful::detail

@@ -34,10 +34,10 @@ struct Dialect {
 
 struct Chunk {
     std::uint64_t body = 0;
-    Field size{};
+    HeaderField size{};
 };
 
-std::optional<Dialect> dialect_at(Source& source, std::uint64_t start) {
+std::optional<Dialect> dialect_at(ByteSource& source, std::uint64_t start) {
     const std::string magic = source.text(start, 4);
     const std::string form = source.text(start + 8, 4);
     if ((magic == "RIFF" || magic == "RF64") && form == "WAVE") return Dialect{};
@@ -60,7 +60,7 @@ std::optional<Dialect> dialect_at(Source& source, std::uint64_t start) {
     return std::nullopt;
 }
 
-std::uint64_t body_size(Source& source, const Dialect& dialect, const Chunk& chunk) {
+std::uint64_t body_size(ByteSource& source, const Dialect& dialect, const Chunk& chunk) {
     const std::uint64_t size = chunk.size.read(source);
     return size - std::min(size, dialect.counted_header);
 }
@@ -69,7 +69,7 @@ Chunk chunk_at(const Dialect& dialect, std::uint64_t offset) {
     return {offset + dialect.header(), {offset + dialect.id_bytes, dialect.size_bytes, dialect.endian}};
 }
 
-std::optional<Chunk> find_chunk(Source& source, const Dialect& dialect, std::uint64_t start, std::string_view id) {
+std::optional<Chunk> find_chunk(ByteSource& source, const Dialect& dialect, std::uint64_t start, std::string_view id) {
     std::uint64_t offset = start + dialect.first_chunk;
     for (int i = 0; i < kMostChunks && offset + dialect.header() <= source.size(); ++i) {
         const Chunk chunk = chunk_at(dialect, offset);
@@ -81,7 +81,7 @@ std::optional<Chunk> find_chunk(Source& source, const Dialect& dialect, std::uin
     return std::nullopt;
 }
 
-Chunk find_audio(Source& source, const Dialect& dialect, std::uint64_t start) {
+Chunk find_audio(ByteSource& source, const Dialect& dialect, std::uint64_t start) {
     std::optional<Chunk> audio;
     if (source.has(start, ".snd")) {
         audio = Chunk{start + source.number(start + 4, 4, Endian::big), {start + 8, 4, Endian::big}};
@@ -98,16 +98,16 @@ Chunk find_audio(Source& source, const Dialect& dialect, std::uint64_t start) {
 struct WavFormat {
     std::uint64_t codec = 0;
     std::uint64_t block_bytes = 0;
-    std::optional<Field> depth_in_four_bytes{};  // if it says that they hold 24 bits, and not which
+    std::optional<HeaderField> depth_in_four_bytes{};  // if it says that they hold 24 bits, and not which
 };
 
 // Zeros unless it is WAV, RF64 or W64.
-WavFormat survey_format(Source& source, const Dialect& dialect, std::uint64_t start, Survey& survey) {
+WavFormat survey_format(ByteSource& source, const Dialect& dialect, std::uint64_t start, Survey& survey) {
     if (dialect.endian != Endian::little && !source.has(start, "RIFX")) return {};
     const std::optional<Chunk> chunk = find_chunk(source, dialect, start, "fmt ");
     if (!chunk) return {};
     const auto field = [&](std::uint64_t at, std::size_t width) {
-        return Field{chunk->body + at, width, dialect.endian};
+        return HeaderField{chunk->body + at, width, dialect.endian};
     };
     WavFormat format{field(0, 2).read(source), field(12, 2).read(source)};
     if (format.codec == kExtensible) {
@@ -122,7 +122,7 @@ WavFormat survey_format(Source& source, const Dialect& dialect, std::uint64_t st
 }
 
 // ALSA records into the low three bytes, and others into the high three. The unused byte shows which.
-bool uses_low_bytes(Source& source, ByteRange audio, Endian endian) {
+bool uses_low_bytes(ByteSource& source, ByteRange audio, Endian endian) {
     constexpr int kSamplesToBelieve = 4'096;
     bool low = true;
     bool high = true;
@@ -139,7 +139,7 @@ bool uses_low_bytes(Source& source, ByteRange audio, Endian endian) {
 }
 
 // AIFF and CAF. libsndfile knows few of the layouts, and reads past its buffer if one comes before the format.
-void survey_layout(Source& source, const Dialect& dialect, std::uint64_t start, Survey& survey) {
+void survey_layout(ByteSource& source, const Dialect& dialect, std::uint64_t start, Survey& survey) {
     constexpr std::uint64_t kByLabels = 0;
     constexpr std::uint64_t kByMask = 0x1'0000;
     constexpr std::uint64_t kDescriptionBytes = 20;
@@ -155,21 +155,21 @@ void survey_layout(Source& source, const Dialect& dialect, std::uint64_t start, 
             survey.placement += labelled_place(number(12 + i * kDescriptionBytes));
         }
         // Channels that are only numbered, or unused, claim no speakers.
-        if (survey.placement.find_first_not_of('?') == Placement::npos) survey.placement.clear();
+        if (survey.placement.find_first_not_of('?') == SpeakerPlaces::npos) survey.placement.clear();
     } else {
         survey.placement = number(0) == kByMask ? masked_placement(number(4)) : tagged_placement(number(0));
     }
-    if (survey.placement.find('?') != Placement::npos) {
+    if (survey.placement.find('?') != SpeakerPlaces::npos) {
         survey.flaws.emplace_back("has a speaker layout that is not known; its channels are taken to be in WAV order");
     }
 }
 
-std::uint64_t largest(const Field& field) {
+std::uint64_t largest(const HeaderField& field) {
     return std::numeric_limits<std::uint64_t>::max() >> (64 - 8 * field.width);
 }
 
 // What a program writes when it cannot go back to fill in the size.
-bool means_unknown(Source& source, const Field& size) {
+bool means_unknown(ByteSource& source, const HeaderField& size) {
     const std::uint64_t value = size.read(source);
     // sox's for WAV and for AIFF, which it rounds down to whole frames; then arecord's and GStreamer's.
     const auto from_sox = [&](std::uint64_t mark) { return value <= mark && value + 64 > mark; };
@@ -178,7 +178,7 @@ bool means_unknown(Source& source, const Field& size) {
     return value == largest(size) || value == largest(size) / 2 || (placeholder && value > source.size());
 }
 
-bool is_metadata(Source& source, const Dialect& dialect, std::uint64_t offset) {
+bool is_metadata(ByteSource& source, const Dialect& dialect, std::uint64_t offset) {
     if (offset + dialect.header() > source.size()) return true;  // too little to matter
     const std::string id = source.text(offset, 4);
     if (id.starts_with("ID3") || id.starts_with("TAG") || id == "APET") return true;
@@ -188,7 +188,7 @@ bool is_metadata(Source& source, const Dialect& dialect, std::uint64_t offset) {
            body_size(source, dialect, chunk) <= source.size() - chunk.body;
 }
 
-bool audio_goes_on(Source& source, const Dialect& dialect, const Chunk& audio, std::uint64_t size) {
+bool audio_goes_on(ByteSource& source, const Dialect& dialect, const Chunk& audio, std::uint64_t size) {
     const std::uint64_t end = audio.body + size;
     // Some writers leave out the byte that aligns the next chunk.
     if (is_metadata(source, dialect, audio.body + dialect.aligned(size)) || is_metadata(source, dialect, end))
@@ -198,7 +198,8 @@ bool audio_goes_on(Source& source, const Dialect& dialect, const Chunk& audio, s
 }
 
 // Returns how many bytes the audio chunk really has.
-std::uint64_t check_size(Source& source, const Dialect& dialect, const Chunk& audio, std::vector<std::string>& flaws) {
+std::uint64_t check_size(ByteSource& source, const Dialect& dialect, const Chunk& audio,
+                         std::vector<std::string>& flaws) {
     const std::uint64_t declared = body_size(source, dialect, audio);
     const std::uint64_t present = source.size() - audio.body;
     if (means_unknown(source, audio.size)) return present;
@@ -223,7 +224,7 @@ std::uint64_t check_size(Source& source, const Dialect& dialect, const Chunk& au
 
 }  // namespace
 
-std::optional<Survey> survey_chunks(Source& source, std::uint64_t start) {
+std::optional<Survey> survey_chunks(ByteSource& source, std::uint64_t start) {
     const std::optional<Dialect> dialect = dialect_at(source, start);
     if (!dialect) return std::nullopt;
     const Chunk audio = find_audio(source, *dialect, start);

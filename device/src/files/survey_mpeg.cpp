@@ -25,7 +25,7 @@ struct Packet {
     }
 };
 
-std::optional<Packet> packet_at(Source& source, std::uint64_t offset) {
+std::optional<Packet> packet_at(ByteSource& source, std::uint64_t offset) {
     // In kbit/s: MPEG-1's layers I, II and III, then MPEG-2's layer I and its other two.
     static constexpr std::array<std::array<std::uint32_t, 14>, 5> kBitRates{{
         {32, 64, 96, 128, 160, 192, 224, 256, 288, 320, 352, 384, 416, 448},
@@ -58,7 +58,7 @@ std::optional<Packet> packet_at(Source& source, std::uint64_t offset) {
 }
 
 // A run that reaches the end of the range may be short only if it is also the range's beginning.
-bool starts_a_run(Source& source, ByteRange range, std::uint64_t start) {
+bool starts_a_run(ByteSource& source, ByteRange range, std::uint64_t start) {
     const std::optional<Packet> first = packet_at(source, start);
     if (!first) return false;
     std::uint64_t offset = start + first->bytes;
@@ -73,7 +73,7 @@ bool starts_a_run(Source& source, ByteRange range, std::uint64_t start) {
     return true;
 }
 
-std::optional<std::uint64_t> find_run(Source& source, ByteRange range) {
+std::optional<std::uint64_t> find_run(ByteSource& source, ByteRange range) {
     const std::uint64_t end = std::min(range.end, range.begin + kSearchBytes);
     for (std::uint64_t offset = range.begin; offset < end && !source.failure(); ++offset) {
         if (starts_a_run(source, range, offset)) return offset;
@@ -81,13 +81,13 @@ std::optional<std::uint64_t> find_run(Source& source, ByteRange range) {
     return std::nullopt;
 }
 
-bool is_blank(Source& source, ByteRange range) {
+bool is_blank(ByteSource& source, ByteRange range) {
     return source.text(range.begin, static_cast<std::size_t>(range.size())).find_first_not_of('\0') ==
            std::string::npos;
 }
 
 // Fills in the parts that hold whole packets like `first`, and the first flaw. Returns the number of packets.
-std::uint64_t walk(Source& source, ByteRange range, const Packet& first, Survey& survey) {
+std::uint64_t walk(ByteSource& source, ByteRange range, const Packet& first, Survey& survey) {
     const auto note = [&](const std::string& flaw) {
         if (survey.flaws.empty()) survey.flaws.push_back(flaw);
     };
@@ -124,10 +124,10 @@ std::uint64_t walk(Source& source, ByteRange range, const Packet& first, Survey&
 }
 
 // Returns whether there is a header with a count; if so, the decoder trims the encoder's delay and padding by it.
-bool mend_xing_header(Source& source, std::uint64_t tag, std::uint64_t packets, Survey& survey) {
+bool mend_xing_header(ByteSource& source, std::uint64_t tag, std::uint64_t packets, Survey& survey) {
     const std::uint64_t flags = source.number(tag + 4, 4, Endian::big);
     if ((flags & 1U) == 0) return false;
-    const Field count{tag + 8, 4, Endian::big};
+    const HeaderField count{tag + 8, 4, Endian::big};
     // Some encoders count the header's own packet.
     if (count.read(source) > packets + 1 && survey.flaws.empty()) {
         survey.flaws.push_back("ends early: its header gives " + std::to_string(count.read(source)) +
@@ -140,14 +140,14 @@ bool mend_xing_header(Source& source, std::uint64_t tag, std::uint64_t packets, 
 
 // With no count to go by, the only sign of a lost ending is what stands in its place, such as an unfinished download's
 // zeros.
-void check_tail(Source& source, ByteRange tail, Survey& survey) {
+void check_tail(ByteSource& source, ByteRange tail, Survey& survey) {
     const std::uint64_t rest = skip_tags(source, tail.begin);
     if (!survey.flaws.empty() || tail.end <= rest + kHarmlessTailBytes) return;
     if (source.has(rest, "APETAGEX") || source.has(rest, "LYRICSBEGIN")) return;
     survey.flaws.push_back("has no audio at byte " + std::to_string(tail.begin) + "; the rest is left out");
 }
 
-std::optional<std::uint64_t> find_xing_header(Source& source, std::uint64_t start, const Packet& packet) {
+std::optional<std::uint64_t> find_xing_header(ByteSource& source, std::uint64_t start, const Packet& packet) {
     const std::uint64_t mono_side_bytes = packet.frames == 1'152 ? 17 : 9;
     const std::uint64_t stereo_side_bytes = packet.frames == 1'152 ? 32 : 17;
     const std::uint64_t tag = start + 4 + (packet.mono ? mono_side_bytes : stereo_side_bytes);
@@ -157,7 +157,7 @@ std::optional<std::uint64_t> find_xing_header(Source& source, std::uint64_t star
 
 }  // namespace
 
-std::optional<Survey> survey_mpeg(Source& source, ByteRange range) {
+std::optional<Survey> survey_mpeg(ByteSource& source, ByteRange range) {
     const std::optional<std::uint64_t> start = find_run(source, range);
     std::optional<Packet> first = start ? packet_at(source, *start) : std::nullopt;
     if (!start || !first) return std::nullopt;

@@ -15,7 +15,9 @@ constexpr std::uint64_t kOpusRate = 48'000;   // of its positions and its tags, 
 
 class Pages {
 public:
-    Pages(Source& source, std::uint64_t start) : source_(source), fed_(start), offset_(start) { ogg_sync_init(&sync_); }
+    Pages(ByteSource& source, std::uint64_t start) : source_(source), fed_(start), offset_(start) {
+        ogg_sync_init(&sync_);
+    }
 
     /// The next whose checksum holds. It lasts until the next call.
     bool next(ogg_page& page) {
@@ -44,7 +46,7 @@ public:
     [[nodiscard]] bool skipped_any() const noexcept { return skipped_; }
 
 private:
-    Source& source_;
+    ByteSource& source_;
     Cleared<ogg_sync_state, ogg_sync_clear> sync_;
     std::uint64_t fed_;
     std::uint64_t offset_;
@@ -66,7 +68,8 @@ std::string sealed_page(std::string header, const std::string& lengths, std::str
 }
 
 // Early Vorbis encoders began the audio on the last header's page, where decoders skip it. This moves it to the next.
-void unshare(Source& source, std::uint64_t end, const ogg_page& shared, std::size_t audio_segments, Survey& survey) {
+void unshare(ByteSource& source, std::uint64_t end, const ogg_page& shared, std::size_t audio_segments,
+             Survey& survey) {
     Pages pages(source, end);
     std::string header(shared.header, shared.header + kPageHeaderBytes);
     std::string lengths(shared.header + kPageHeaderBytes, shared.header + shared.header_len);
@@ -99,7 +102,7 @@ void unshare(Source& source, std::uint64_t end, const ogg_page& shared, std::siz
     part.begin = std::min(pages.offset(), part.end);
 }
 
-void survey_headers(Source& source, std::uint64_t start, int serial, Survey& survey) {
+void survey_headers(ByteSource& source, std::uint64_t start, int serial, Survey& survey) {
     Pages pages(source, start);
     OggStream stream;
     ogg_stream_init(&stream, serial);
@@ -114,7 +117,7 @@ void survey_headers(Source& source, std::uint64_t start, int serial, Survey& sur
     };
 
     const std::string id(next_header());
-    Source fields(std::as_bytes(std::span(id)));
+    ByteSource fields(std::as_bytes(std::span(id)));
     const bool vorbis = id.starts_with("\x01vorbis");
     if (!vorbis && !id.starts_with("OpusHead")) return;
     const std::string_view comments = next_header();
@@ -136,7 +139,7 @@ void survey_headers(Source& source, std::uint64_t start, int serial, Survey& sur
 
 }  // namespace
 
-std::optional<Survey> survey_ogg(Source& source, std::uint64_t start) {
+std::optional<Survey> survey_ogg(ByteSource& source, std::uint64_t start) {
     if (!source.has(start, "OggS")) return std::nullopt;
     Pages pages(source, start);
     ogg_page page{};

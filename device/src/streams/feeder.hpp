@@ -17,7 +17,11 @@ class Feeder {
 public:
     static constexpr std::size_t kChunkFrames = 4'096;
 
-    Feeder(FileStream& stream, std::shared_ptr<Reading> reading) : stream_(&stream), reading_(std::move(reading)) {}
+    /// With no reading, it reads whatever file the stream is lent to.
+    Feeder(FileStream& stream, std::shared_ptr<Reading> reading)
+        : pooled_(!reading), stream_(&stream), reading_(std::move(reading)) {}
+    /// A feeder may be about to take hold of a StreamedFile that its stream has just been taken from.
+    static void wait_for_borrowers();
 
     struct Need {
         std::shared_ptr<Reading> reading{};  ///< Null if there is nothing to do.
@@ -35,9 +39,12 @@ public:
     [[nodiscard]] bool inherited() const noexcept { return !home_.is_current(); }
 
 private:
+    /// Returns the reading that it had, if that has changed.
+    std::shared_ptr<Reading> follow_source();
     [[nodiscard]] std::size_t room() const noexcept;
 
     const HomeProcess home_;
+    const bool pooled_;
     mutable std::mutex mutex_;
     FileStream* stream_;
     std::shared_ptr<Reading> reading_;

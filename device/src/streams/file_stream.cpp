@@ -31,6 +31,10 @@ FileStream::FileStream(std::shared_ptr<detail::SoundFile> file) : Stream(ring_fo
     detail::keep_fed(feeder_);
 }
 
+FileStream::FileStream(Pooled tag) : Stream(tag), feeder_(std::make_shared<detail::Feeder>(*this, nullptr)) {
+    detail::keep_fed(feeder_);
+}
+
 // In a forked child the feeder's locks may be held for ever. The copy of the parent's watcher keeps it from being
 // freed.
 FileStream::~FileStream() {
@@ -40,7 +44,7 @@ FileStream::~FileStream() {
 std::optional<std::uint64_t> FileStream::frames() const noexcept { return file_->frames(); }
 std::optional<LoopRegion> FileStream::loop_region() const noexcept { return file_->loop_region(); }
 std::vector<std::string> FileStream::warnings() const { return file_->warnings(); }
-std::optional<std::string> FileStream::error() const { return file_->error(); }
+std::optional<std::string> FileStream::error() const { return file_->first_error(); }
 
 bool FileStream::seekable() const noexcept { return true; }
 

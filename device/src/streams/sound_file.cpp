@@ -4,6 +4,11 @@
 #include <utility>
 
 namespace earful::detail {
+namespace {
+
+std::mutex news_mutex;  // never held while waiting for a disk
+
+}  // namespace
 
 SoundFile::SoundFile(const std::filesystem::path& path, const FileStreamDef& def) : origin_(path.native()) {
     look_over(def);
@@ -19,14 +24,14 @@ SoundFile::SoundFile(Reader reader, const FileStreamDef& def)
     look_over(def);
 }
 
-std::unique_ptr<Source> SoundFile::open() const {
-    if (const auto* path = std::get_if<0>(&origin_)) return std::make_unique<Source>(std::filesystem::path(*path));
-    if (const auto* contents = std::get_if<1>(&origin_)) return std::make_unique<Source>(std::span(*contents));
-    return std::make_unique<Source>(*std::get<2>(origin_));
+std::unique_ptr<ByteSource> SoundFile::open() const {
+    if (const auto* path = std::get_if<0>(&origin_)) return std::make_unique<ByteSource>(std::filesystem::path(*path));
+    if (const auto* contents = std::get_if<1>(&origin_)) return std::make_unique<ByteSource>(std::span(*contents));
+    return std::make_unique<ByteSource>(*std::get<2>(origin_));
 }
 
 void SoundFile::look_over(const FileStreamDef& def) {
-    const std::unique_ptr<Source> source = open();
+    const std::unique_ptr<ByteSource> source = open();
     Decoder decoder(*source);
     if (def.loop_region) check_loop_region(*def.loop_region, decoder.frames().value_or(kUnknown));
     survey_ = decoder.findings();
@@ -35,7 +40,7 @@ void SoundFile::look_over(const FileStreamDef& def) {
     channels_ = decoder.channels();
     loop_region_ = def.loop_region ? def.loop_region : decoder.loop_region();
     learn_from(decoder);
-    for (const std::string& warning : warnings_) warn(def.on_warning, warning);
+    for (const std::string& warning : warnings()) warn(def.on_warning, warning);
 }
 
 void SoundFile::learn_from(Decoder& decoder) {
@@ -44,16 +49,19 @@ void SoundFile::learn_from(Decoder& decoder) {
         frames_ = decoder.frames().value_or(kUnknown);
     for (std::string& warning : decoder.take_warnings()) {
         constexpr std::size_t kMostWarnings = 16;  // every reading meets the same flaws again
-        const std::scoped_lock lock(news_mutex_);
-        if (warnings_.size() < kMostWarnings && std::ranges::count(warnings_, warning) == 0) {
-            warnings_.push_back(std::move(warning));
-        }
+        const std::scoped_lock lock(news_mutex);
+        if (!news_) news_ = std::make_unique<News>();
+        std::vector<std::string>& known = news_->warnings;
+        if (known.size() < kMostWarnings && std::ranges::count(known, warning) == 0)
+            known.push_back(std::move(warning));
     }
 }
 
 void SoundFile::note_error(const std::string& error) {
-    const std::scoped_lock lock(news_mutex_);
-    if (!error_) error_ = error;  // later ones only follow from the first
+    const std::scoped_lock lock(news_mutex);
+    if (!news_) news_ = std::make_unique<News>();
+    if (!news_->first_error) news_->first_error = error;
+    news_->last_error = error;
 }
 
 std::optional<std::uint64_t> SoundFile::frames() const noexcept {
@@ -61,14 +69,9 @@ std::optional<std::uint64_t> SoundFile::frames() const noexcept {
     return frames != kUnknown ? std::optional(frames) : std::nullopt;
 }
 
-std::vector<std::string> SoundFile::warnings() const {
-    const std::scoped_lock lock(news_mutex_);
-    return warnings_;
-}
-
-std::optional<std::string> SoundFile::error() const {
-    const std::scoped_lock lock(news_mutex_);
-    return error_;
+SoundFile::News SoundFile::news() const {
+    const std::scoped_lock lock(news_mutex);
+    return news_ ? *news_ : News{};
 }
 
 void Reading::open() {

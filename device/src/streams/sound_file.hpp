@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "../files/decoder.hpp"
+#include "../home_process.hpp"
 #include "playhead.hpp"
 
 namespace earful::detail {
@@ -28,8 +29,11 @@ public:
     [[nodiscard]] std::optional<LoopRegion> loop_region() const noexcept { return loop_region_; }
     /// Takes no lock, since the scene asks.
     [[nodiscard]] std::optional<std::uint64_t> frames() const noexcept;
-    [[nodiscard]] std::vector<std::string> warnings() const;
-    [[nodiscard]] std::optional<std::string> error() const;
+    [[nodiscard]] std::vector<std::string> warnings() const { return news().warnings; }
+    [[nodiscard]] std::optional<std::string> first_error() const { return news().first_error; }
+    [[nodiscard]] std::optional<std::string> last_error() const { return news().last_error; }
+    void note_error(const std::string& error);
+    [[nodiscard]] bool inherited() const noexcept { return !home_.is_current(); }
     /// If so, its readings wait for each other.
     [[nodiscard]] bool has_reader() const noexcept { return origin_.index() == 2; }
 
@@ -37,23 +41,28 @@ private:
     friend class Reading;
     static constexpr std::uint64_t kUnknown = std::numeric_limits<std::uint64_t>::max();
 
-    [[nodiscard]] std::unique_ptr<Source> open() const;
+    struct News {
+        std::vector<std::string> warnings;
+        std::optional<std::string> first_error;
+        std::optional<std::string> last_error;
+    };
+
+    [[nodiscard]] News news() const;
+    [[nodiscard]] std::unique_ptr<ByteSource> open() const;
     void look_over(const FileStreamDef& def);
     void learn_from(Decoder& decoder);
-    void note_error(const std::string& error);
 
     // A path is kept as a string, since a path object also keeps each of its parts.
     std::variant<std::filesystem::path::string_type, std::vector<std::byte>, std::unique_ptr<SharedReader>> origin_;
     Survey survey_;
     std::uint64_t bytes_ = 0;
+    const HomeProcess home_;
     std::uint32_t sample_rate_ = 0;
     std::uint32_t channels_ = 0;
     std::optional<LoopRegion> loop_region_;
     std::atomic<std::uint64_t> frames_ = kUnknown;
 
-    mutable std::mutex news_mutex_;  // never held while waiting for a disk
-    std::vector<std::string> warnings_;
-    std::optional<std::string> error_;
+    std::unique_ptr<News> news_;  // null until there is some, which keeps thousands of files small
 };
 
 /// One open decoder of a file. It opens when it is first read.
@@ -83,7 +92,7 @@ public:
 
 private:
     std::shared_ptr<SoundFile> file_;
-    std::unique_ptr<Source> source_;
+    std::unique_ptr<ByteSource> source_;
     std::unique_ptr<Decoder> decoder_;
     std::unique_ptr<Playhead> playhead_;
     std::vector<float> chunk_;

@@ -36,7 +36,7 @@ struct EngineConfig {
     std::uint64_t seed = 0;    ///< Of the sounds' variation.
 
     float limiter_ceiling = 1;           ///< Linear, 0.001 to 1.
-    std::uint32_t max_streams = 64;      ///< Sounds that have a stream.
+    std::uint32_t max_streams = 64;      ///< Streams playing at once; also sounds that have a Stream of their own.
     std::uint32_t max_blends = 1'024;    ///< Blends and swarms playing at once.
     std::uint64_t start_frame = 0;       ///< What the clock reads at first, to match a host's own; below 2^60.
     std::shared_ptr<Backend> backend{};  ///< Null is earful's own mixer.

@@ -82,7 +82,7 @@ struct EmitterInfo {
 
     float doppler = 1;  ///< The pitch ratio.
     float cutoff_hz = kInfinity;
-    /// Where in its clip it is. For a stream with no backend: its last seek plus the frames played since.
+    /// Where in its clip or file it is. For a stream that cannot seek: the frames played so far.
     double cursor_frames = 0;
     std::uint32_t clip_index = 0;  ///< Which of its sound's clips it plays.
 };

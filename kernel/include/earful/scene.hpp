@@ -45,7 +45,8 @@ public:
     /// Plays like any sound. A playback takes one emitter from the pool, and one more for each layer.
     Sound add_blend(const BlendDef& def);
     /// Replaces a sound's definition while its emitters play on, with no click. With other clips each goes on from the
-    /// same time. A bad value changes nothing. It refuses a blend, and a change to or from a stream.
+    /// same time. A bad value changes nothing. It refuses a blend, and a change to or from a stream; one streamed
+    /// file may take another's place.
     void update_sound(Sound sound, const SoundDef& def);
     /// What to edit and pass to `update_sound`. None for a blend or a stale handle.
     [[nodiscard]] std::optional<SoundDef> definition(Sound sound) const;

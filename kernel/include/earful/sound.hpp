@@ -31,7 +31,7 @@ enum class FadeShape : std::uint8_t {
 };
 
 struct SoundDef {
-    // Give exactly one of these three.
+    // Give exactly one of these three, or `streamed_file`.
     Clip clip{};
     std::vector<Clip> clips{};  ///< Each play picks one at random, and never the same twice running.
     std::shared_ptr<Stream> stream{};
@@ -71,6 +71,9 @@ struct SoundDef {
 
     std::vector<Send> sends{};  ///< Up to 4, taken after every gain but the pan. Each bus gets a buffer.
     float send_rolloff = 0.5f;  ///< 0 to 1: a send has the distance gain to this power, so a far sound is wetter.
+
+    /// In place of a clip: a StreamedFile, of which any number of emitters can play at once.
+    std::shared_ptr<StreamSource> streamed_file{};
 };
 
 struct ParameterValue {

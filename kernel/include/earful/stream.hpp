@@ -13,7 +13,10 @@ namespace earful {
 
 namespace detail {
 class Ring;
-}
+class StreamPool;
+}  // namespace detail
+
+class StreamSource;
 
 struct StreamDef {
     std::uint32_t sample_rate = 48'000;
@@ -35,11 +38,15 @@ public:
 
     // From the producer thread.
 
-    /// Takes the whole frames that fit and returns their number. Non-finite samples become 0.
+    /// Takes the whole frames that fit and returns their number. Samples that are not finite, or are beyond a
+    /// million, become 0.
     std::size_t write(std::span<const float> interleaved) noexcept;
     [[nodiscard]] std::size_t writable_frames() const noexcept;
     /// No more is coming: the emitter ends when it has played what was written. Writing again takes that back.
     void finish() noexcept;
+    /// Drops all that has been written and not played, with a fade if it is playing. Its room is free again once the
+    /// mixer has seen that. It does nothing to a stream that can seek.
+    void clear() noexcept;
 
     // From any thread.
 
@@ -53,25 +60,53 @@ protected:
 
     /// If so, each play starts at its `offset_frames`, and `seek` and `loop` work.
     [[nodiscard]] virtual bool seekable() const noexcept { return false; }
-    /// Its length if that is known, and its loop if that is not all of it. With a backend, the scene keeps time by
-    /// these and not by the ring. They are called inside Scene::update, so they must not wait.
+    /// Its length if that is known, and its loop if that is not all of it. With these its cursor wraps,
+    /// and it leaves its loop on time. They are called inside Scene::update, so they must not wait.
     [[nodiscard]] virtual std::optional<std::uint64_t> frames() const noexcept { return std::nullopt; }
     [[nodiscard]] virtual std::optional<LoopRegion> loop_region() const noexcept { return std::nullopt; }
-    /// Offline rendering calls this before each block, on its own thread, so that it never starves: serve
+    /// Offline rendering calls this when it needs frames, on its own thread, so that it never starves: serve
     /// take_seek() and fill the ring before returning. It may block.
     virtual void catch_up() noexcept {}
 
     /// From the producer thread, before each write: the frame that the next write must start from, if the scene has
-    /// asked for a new one. What was written before is then dropped.
+    /// asked for a new one, or has left the loop that was being written.
     [[nodiscard]] std::optional<std::uint64_t> take_seek() noexcept;
     /// Whether the producer should go back to its loop's start when it reaches the loop's end. Read after take_seek().
     [[nodiscard]] bool looping() const noexcept;
     /// As `finish`, but the emitter ends as failed.
     void fail() noexcept;
 
+    /// For a stream of a scene's pool, which plays one StreamSource after another.
+    struct Pooled {};
+    explicit Stream(Pooled tag);
+    /// From its producer, after take_seek(): what it is to play, if anything. Throws std::bad_alloc.
+    [[nodiscard]] const StreamSource* take_source();
+
 private:
     friend class detail::Ring;
     std::shared_ptr<detail::Ring> ring_;
+};
+
+/// Audio that any number of emitters can stream at once. Its one kind is StreamedFile, in <earful/files.hpp>.
+class StreamSource {
+public:
+    virtual ~StreamSource();
+    StreamSource(const StreamSource&) = delete;
+    StreamSource& operator=(const StreamSource&) = delete;
+
+    [[nodiscard]] virtual std::uint32_t sample_rate() const noexcept = 0;
+    [[nodiscard]] virtual std::uint32_t channels() const noexcept = 0;
+    /// None if it is not known yet.
+    [[nodiscard]] virtual std::optional<std::uint64_t> frames() const noexcept = 0;
+    /// None if a loop repeats all of it.
+    [[nodiscard]] virtual std::optional<LoopRegion> loop_region() const noexcept = 0;
+
+private:
+    // A pool's streams serve every source, so there can be no second kind.
+    friend class StreamedFile;
+    friend class detail::StreamPool;
+    StreamSource() = default;
+    [[nodiscard]] virtual std::shared_ptr<Stream> make_pooled_stream() const = 0;
 };
 
 }  // namespace earful

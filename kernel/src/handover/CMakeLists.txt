@@ -1,2 +1,3 @@
 target_sources(earful_kernel PRIVATE
-  ring.cpp)
+  ring.cpp
+  ring_playback.cpp)

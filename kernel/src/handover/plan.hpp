@@ -58,7 +58,7 @@ struct PlannedTrack {
 
     // Read only when the track starts.
     bool attack = false;    // it has not been heard or aged, so it need not fade in
-    std::uint32_t run = 0;  // which playback of a stream
+    std::uint32_t run = 0;  // of a stream
     Source source;
     Cursor cursor = 0;  // at `anchor`
     Moment anchor = 0;
@@ -87,6 +87,8 @@ struct Format {
     /// Of a plan's targets. The cutoff's column follows them.
     [[nodiscard]] std::uint32_t gain_columns() const noexcept { return speakers + (binaural ? kEarColumns : 0); }
     [[nodiscard]] std::uint32_t max_tracks() const noexcept { return max_voices * kTracksPerVoice; }
+    /// Sounds with a Stream of their own, emitters of streamed files, and as many of those again that are ending.
+    [[nodiscard]] std::uint32_t max_planned_streams() const noexcept { return 3 * max_streams; }
     /// The highest cutoff, at which the filter is out of the path.
     [[nodiscard]] float open_cutoff_hz() const noexcept {
         return std::min(limits::kOpenCutoffHz, 0.49f * float(pace.sample_rate));
@@ -97,7 +99,7 @@ struct Plan {
     Plan(std::pmr::memory_resource* memory, const Format& format)
         : tracks(memory, format.max_tracks()),
           targets(memory, format.gain_columns() + 1, format.max_tracks()),
-          streams(memory, format.max_streams),
+          streams(memory, format.max_planned_streams()),
           followers(memory, format.max_voices),
           high_pass_hz(memory, format.max_tracks()) {}
 

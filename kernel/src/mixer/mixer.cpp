@@ -43,10 +43,7 @@ void MixerState::adopt_newest_plan() noexcept {
 void MixerState::mix_block(bool offline) noexcept {
     adopt_newest_plan();
     const Plan& plan = handover_.plans.latest();
-    for (PlannedStream stream : plan.streams) {
-        stream.start = adoptions_.resolve(stream.start);
-        stream.ring->begin_block(stream, clock_, pace_, glide_blocks_left_, offline);
-    }
+    Ring::begin_blocks(plan.streams, adoptions_, {clock_, pace_, glide_blocks_left_, offline});
     for (std::uint32_t i = 0; i < pool_.fading; ++i) {
         if (Ring* ring = pool_.tracks[pool_.first_fading + i].planned.source.ring) ring->wind_down(clock_, pace_);
     }

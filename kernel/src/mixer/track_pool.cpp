@@ -40,8 +40,9 @@ void carry_on(Track& track, const PlannedTrack& planned, const Adoptions& adopti
 bool is_silent_for_good(const Track& track, std::uint64_t now) {
     const PlannedTrack& planned = track.planned;
     if (track.start >= now || (planned.stop.over(now) && planned.stop.to == 0 && track.stop_residue == 0)) return true;
-    return planned.source.ring == nullptr && !planned.looping && !track.filtering && !track.high_pass.in_path() &&
-           track.cursor >= planned.source.extent.end() + ring_out(track.step);
+    if (track.filtering || track.high_pass.in_path()) return false;
+    if (planned.source.ring != nullptr) return planned.source.ring->has_rung_out(planned.run);
+    return !planned.looping && track.cursor >= planned.source.extent.end() + ring_out(track.step);
 }
 
 }  // namespace

@@ -93,8 +93,9 @@ inline const float* TrackReader::read_clip(Track& track, const Track& next, std:
 
 /// Null while the ring is silent, or plays another run.
 inline const float* TrackReader::read_stream(Track& track, float* row) noexcept {
-    const Ring::Block& block = track.planned.source.ring->block();
-    if (!block.sounding || block.run != track.planned.run) return nullptr;
+    const Ring::Block* const sounding = track.planned.source.ring->block(track.planned.run);
+    if (sounding == nullptr) return nullptr;
+    const Ring::Block& block = *sounding;
     track.step = block.step;
     const float* const samples = resample(track, {block.frame, block.fraction}, row, row);
     assert(samples == row);

@@ -52,6 +52,7 @@ target_sources(earful_kernel PRIVATE
   sounds/stored_definition.cpp
   space/listeners.cpp
   space/perception.cpp
+  streams/stream_pool.cpp
   streams/streams.cpp
   voices/instance_limits.cpp
   voices/voice_limiter.cpp)

@@ -55,7 +55,8 @@ Emitter Scene::play_swarm(Sound sound, const SwarmDef& def) {
     s.refusals.require_idle();
     const std::uint32_t index = s.sounds.find(sound);
     if (index == kNone) reject("sound", "not a sound of this scene");
-    if (s.sounds[index].stream) reject("sound", "a swarm reads its loop in several places, so it cannot be a stream");
+    if (s.sounds[index].streams())
+        reject("sound", "a swarm reads its loop in several places, so it cannot be a stream");
     if (!(def.saturation > 0)) reject("saturation", "must be above 0", def.saturation);
     require_within("saturation", def.saturation, 0, limits::kCoordinate);
     require_within("gain", def.gain, 0, limits::kGain);

@@ -35,17 +35,22 @@ EmitterPool::EmitterPool(std::pmr::memory_resource* memory, std::uint32_t max_em
     reserve_sounds(1);
 }
 
-void EmitterPool::reserve_sounds(std::uint32_t sounds) {
-    if (sounds <= reserved_sounds_) return;
+void EmitterPool::reserve_sounds(std::uint32_t sounds, std::uint32_t never_playing) {
     // Growing copies every column, so it is done by doubling.
-    const std::uint32_t reserved = std::min(std::max({64U, 2 * reserved_sounds_, sounds}), limits::kSounds + 1);
-    const std::size_t pages = capacity_ / kLanes + std::min(reserved, capacity_);
+    const auto doubled = [](std::uint32_t old, std::uint32_t wanted) {
+        return wanted <= old ? old : std::min(std::max({64U, 2 * old, wanted}), limits::kSounds + 1);
+    };
+    const std::uint32_t reserved = doubled(reserved_sounds_, sounds);
+    const std::uint32_t paged = doubled(paged_sounds_, sounds - never_playing);
+    if (reserved == reserved_sounds_ && paged == paged_sounds_) return;
+    const std::size_t pages = capacity_ / kLanes + std::min(paged, capacity_);
     for_each_row_column([&](auto& column) { column.grow(pages * kLanes); });
     visit_each([&](auto& column) { column.grow(pages); }, page_sound, page_count, page_traits, page_due, page_peak,
                page_stale, page_previous_);
     free_pages_.reserve(pages);
     members_.grow(reserved);
     reserved_sounds_ = reserved;
+    paged_sounds_ = paged;
 }
 
 std::uint32_t EmitterPool::take_page() noexcept {

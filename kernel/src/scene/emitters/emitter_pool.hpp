@@ -58,7 +58,8 @@ public:
     EmitterPool(std::pmr::memory_resource* memory, std::uint32_t max_emitters);
 
     /// Set-up. Each sound may leave a page part empty, so more sounds need more pages.
-    void reserve_sounds(std::uint32_t sounds);
+    /// `never_playing` is how many of them cannot have an emitter while the rest all do, and so need no page.
+    void reserve_sounds(std::uint32_t sounds, std::uint32_t never_playing = 0);
 
     /// Needs room. The row is at the origin with no position, and each owner of columns must then start its own.
     Row add(std::uint32_t sound, std::uint32_t kind, std::uint16_t draw_or_group, std::uint8_t clip) noexcept;
@@ -215,7 +216,7 @@ private:
     void free_page(std::uint32_t page) noexcept;
 
     const std::uint32_t capacity_;
-    std::uint32_t live_ = 0, free_slot_ = 0, pages_ = 0, reserved_sounds_ = 0;
+    std::uint32_t live_ = 0, free_slot_ = 0, pages_ = 0, reserved_sounds_ = 0, paged_sounds_ = 0;
     Column<Slot> slots_;
     Column<std::uint64_t> user_data_{memory_, capacity_};  // by slot
     Column<Members> members_{memory_};

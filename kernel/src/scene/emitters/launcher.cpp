@@ -134,7 +134,7 @@ Emitter Launcher::start(std::uint32_t sound, const PlayDef& def, std::uint32_t s
         return refuse(Refusal::Kind::no_room, Overrides::kFull);
     if (sounds_[sound].is_blend() || swarm != kNone) return start_group(sound, def, swarm);
     if (pool_.room() == 0) return refuse(Refusal::Kind::no_room, kPoolFull);
-    if (streams_.busy(sound)) return refuse(Refusal::Kind::no_room, "a stream plays one emitter at a time");
+    if (const char* shortage = streams_.shortage(sound)) return refuse(Refusal::Kind::no_room, shortage);
 
     const std::uint16_t draw = variations_.next_draw();
     const Row row = add_row(sound, def, 0, draw, draw);

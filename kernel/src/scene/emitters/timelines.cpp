@@ -162,10 +162,8 @@ void Timelines::seek(Row row, std::uint64_t frame) noexcept {
     catch_up(row);
     put_cursor(row, frame);
     pool_.timeline.at(row).has_attack = false;
-    const bool stream = clip(row) == nullptr;
-    if (!stream && pool_.anchor[row] <= clock_.now()) pool_.anchor.at(row) = clock_.next_adoption();
-    // A stream's ring fades out and in by itself.
-    if (!stream || context_.config.backend) voices_.renew(row);
+    if (pool_.anchor[row] <= clock_.now()) pool_.anchor.at(row) = clock_.next_adoption();
+    voices_.renew(row);
 }
 
 void Timelines::leave_loop(Row row) noexcept {
@@ -245,7 +243,7 @@ float Timelines::level_now(Row row) const noexcept {
 Cursor Timelines::step(Row row) const noexcept {
     const CompiledSound& sound = sounds_[pool_.sound_of(row)];
     const Clip* const own = clip(row);
-    const double rate = own != nullptr ? own->sample_rate() : sound.stream->ring().sample_rate;
+    const double rate = own != nullptr ? own->sample_rate() : sound.stream_rate();
     return to_step(rate / context_.config.sample_rate * (sound.pitch * pool_.pitch[row] * routing_.bus(row).pitch));
 }
 

@@ -51,7 +51,7 @@ void Planner::plan_start(AssignedVoice& voice, PlannedTrack& track) noexcept {
     track.cursor = pool_.cursor[voice.row];
     track.anchor = pool_.anchor[voice.row];
     voice.under_way = voice.first_plan <= clock_.report().settled_plan && track.anchor < clock_.now();
-    if (voice.source.ring != nullptr) streams_.plan_track(voice.sound, track);
+    if (voice.source.samples == nullptr) streams_.plan_track(voice, track);
 }
 
 /// Only the mixer knows how far a glide of pitch has come, so it is told whom a new layer should keep step with.

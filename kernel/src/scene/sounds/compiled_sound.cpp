@@ -17,8 +17,10 @@ constexpr std::array kDefaultOcclusionCutoff{Curve::Point{0, limits::kOpenCutoff
 constexpr float kDecibelsPerDoubling = 6.0205999f;
 
 void check_sound(const SoundDef& def, std::uint32_t bus) {
-    if (int(bool(def.clip)) + int(!def.clips.empty()) + int(def.stream != nullptr) != 1)
-        reject("clip", "give exactly one of clip, clips and stream");
+    if (int(bool(def.clip)) + int(!def.clips.empty()) + int(def.stream != nullptr) +
+            int(def.streamed_file != nullptr) !=
+        1)
+        reject("clip", "give exactly one of clip, clips and stream, or a streamed_file");
     require_within("the number of clips", double(def.clips.size()), 0, limits::kClipsPerSound);
     if (!std::all_of(def.clips.begin(), def.clips.end(), [](const Clip& clip) { return bool(clip); }))
         reject("clips", "one is empty");
@@ -126,8 +128,11 @@ std::shared_ptr<const CompiledSound> compile_sound(const SceneContext& context, 
     check_sound(def, bus);
     if (old != nullptr && def.stream != (old->stream ? old->stream->stream() : nullptr))
         reject("clip", "a sound cannot be given a stream, or lose its own; add another sound");
+    if (old != nullptr && bool(def.streamed_file) != bool(old->streamed_file))
+        reject("clip", "a sound cannot change between a clip and a streamed file; add another sound");
     const std::shared_ptr<CompiledSound> compiled = new_compiled_sound(context.config.memory);
     CompiledSound& sound = *compiled;
+    sound.streamed_file = def.streamed_file;
     sound.pitch = def.pitch;
     sound.focus = 1 - def.spread;
     sound.doppler = def.doppler;
@@ -148,7 +153,7 @@ std::shared_ptr<const CompiledSound> compile_sound(const SceneContext& context, 
     compile_curves(def, sound);
     compile_falloff(def, sound);
     compile_sends(def, sound);
-    sound.plain = def.pan && !def.stream && !def.distance_cutoff_hz && def.high_pass_hz == 0 &&
+    sound.plain = def.pan && !def.stream && !def.streamed_file && !def.distance_cutoff_hz && def.high_pass_hz == 0 &&
                   sound.occlusion_muffling.at(0, 0) <= 0;
     if (old != nullptr) {
         sound.stream = old->stream;

@@ -60,6 +60,15 @@ struct SoundRank {
 struct CompiledSound {
     explicit CompiledSound(std::pmr::memory_resource* resource) : memory(resource) {}
 
+    [[nodiscard]] bool streams() const noexcept { return stream != nullptr || streamed_file != nullptr; }
+    // Of a sound that streams.
+    [[nodiscard]] std::uint32_t stream_rate() const noexcept {
+        return stream ? stream->ring().sample_rate : streamed_file->sample_rate();
+    }
+    [[nodiscard]] std::uint32_t stream_channels() const noexcept {
+        return stream ? stream->ring().channels : streamed_file->channels();
+    }
+
     [[nodiscard]] bool is_blend() const noexcept { return !layers.empty(); }
     [[nodiscard]] bool expires() const noexcept { return max_wait < kInfinity; }
     /// Its index among the blend's own, or kNone.
@@ -86,6 +95,7 @@ struct CompiledSound {
     std::pmr::vector<Clip> clips{memory};
     std::pmr::vector<Send> sends{memory};  // with no null bus
     std::shared_ptr<const StreamBinding> stream;
+    std::shared_ptr<const StreamSource> streamed_file;
     CurveTable rolloff_curve{memory}, occlusion_gain{memory}, occlusion_muffling{memory}, distance_muffling{memory};
     std::pmr::vector<CompiledLayer> layers{memory};
     std::pmr::vector<BlendParameter> parameters{memory};

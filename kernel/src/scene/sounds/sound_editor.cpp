@@ -12,12 +12,11 @@ void SoundEditor::reserve_features(const CompiledSound& sound, std::uint32_t slo
 
 std::uint32_t SoundEditor::add(std::shared_ptr<const CompiledSound> sound) const {
     const std::uint32_t slots = sounds.slots_after_add();
-    const bool streamed = sound->stream != nullptr;
-    if (streamed) streams.reserve(slots);
+    streams.reserve(*sound);
     reserve_features(*sound, slots);
-    pool.reserve_sounds(slots);
+    pool.reserve_sounds(slots, streams.files_without_a_stream());
     const std::uint32_t index = sounds.add(std::move(sound));
-    if (streamed) streams.add(index);
+    streams.add(index);
     return index;
 }
 
@@ -34,6 +33,7 @@ void SoundEditor::replace(std::uint32_t index, std::shared_ptr<const CompiledSou
         if (pool.has(row, kLayer)) groups.note_clip_rate(row, timelines.clip(row)->sample_rate());
         bus_control.follow_bus(row);
     });
+    streams.redefine(index, old);
 }
 
 void SoundEditor::remove(std::uint32_t index) const {

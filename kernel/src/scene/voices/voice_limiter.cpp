@@ -87,9 +87,9 @@ AssignedVoice VoiceLimiter::new_voice(Row row) const noexcept {
         voice.source = Source::of(*clip, extent_of(*clip));
         voice.rate_ratio = double(clip->sample_rate()) / context_.config.sample_rate;
     } else {
-        Ring& ring = sounds_[voice.sound].stream->ring();
-        voice.source = {nullptr, &ring, {}, std::uint8_t(ring.channels)};
-        voice.rate_ratio = double(ring.sample_rate) / context_.config.sample_rate;
+        // Its ring is filled in when it is planned.
+        voice.source.channels = std::uint8_t(sounds_[voice.sound].stream_channels());
+        voice.rate_ratio = double(sounds_[voice.sound].stream_rate()) / context_.config.sample_rate;
     }
     if (pool_.has(row, kNoPosition)) {
         voice.tracks = voice.source.channels;

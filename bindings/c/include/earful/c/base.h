@@ -34,6 +34,7 @@ const char* earful_version(void);
 typedef struct earful_engine earful_engine;
 typedef struct earful_clip earful_clip;
 typedef struct earful_stream earful_stream;
+typedef struct earful_streamed_file earful_streamed_file;
 typedef struct earful_memory earful_memory;
 
 // Plain values that are safe to keep for ever. An id of zero is null.
@@ -133,6 +134,8 @@ void earful_stream_destroy(earful_stream* stream);
 size_t earful_stream_write(earful_stream* stream, const float* interleaved, size_t frames);
 size_t earful_stream_writable_frames(const earful_stream* stream);
 void earful_stream_finish(earful_stream* stream);
+/// Drops all that has been written and not played.
+void earful_stream_clear(earful_stream* stream);
 uint32_t earful_stream_sample_rate(const earful_stream* stream);
 uint32_t earful_stream_channels(const earful_stream* stream);
 uint64_t earful_stream_starvations(const earful_stream* stream);

@@ -77,6 +77,23 @@ earful_status earful_file_stream_create_from_reader(const earful_reader* reader,
 /// EARFUL_FILE_ERROR if the stream has ever ended early; earful_last_error then says why.
 earful_status earful_file_stream_error(const earful_stream* stream);
 
+/// A file that takes a stream for each emitter, and only while that plays. Give it to any number of sounds.
+earful_status earful_streamed_file_create(const char* path, const earful_file_stream_def* def,
+                                          earful_streamed_file** file);
+/// Copies the bytes.
+earful_status earful_streamed_file_create_from_bytes(const void* contents, size_t bytes,
+                                                     const earful_file_stream_def* def, earful_streamed_file** file);
+earful_status earful_streamed_file_create_from_reader(const earful_reader* reader, const earful_file_stream_def* def,
+                                                      earful_streamed_file** file);
+/// A sound that was made of it keeps it.
+void earful_streamed_file_destroy(earful_streamed_file* file);
+uint32_t earful_streamed_file_sample_rate(const earful_streamed_file* file);
+uint32_t earful_streamed_file_channels(const earful_streamed_file* file);
+/// 0 if the file does not say, until it has been read to its end.
+uint64_t earful_streamed_file_frames(const earful_streamed_file* file);
+/// EARFUL_FILE_ERROR if an emitter of it has ever failed; earful_last_error then says why the last one did.
+earful_status earful_streamed_file_error(const earful_streamed_file* file);
+
 #ifdef __cplusplus
 }
 #endif

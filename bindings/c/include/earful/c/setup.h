@@ -39,7 +39,7 @@ enum { EARFUL_WHEN_VIRTUAL_KEEP_TIME, EARFUL_WHEN_VIRTUAL_END };
 
 typedef struct earful_sound_def {
     size_t size;
-    // Give exactly one of `clip`, `clips` and `stream`.
+    // Give exactly one of `clip`, `clips`, `stream` and `streamed_file`.
     const earful_clip* clip;
     const earful_clip* const* clips;
     size_t clip_count;
@@ -74,6 +74,7 @@ typedef struct earful_sound_def {
     const earful_send* sends;
     size_t send_count;
     float send_rolloff;
+    const earful_streamed_file* streamed_file;  ///< In place of a clip.
 } earful_sound_def;
 void earful_sound_def_init(earful_sound_def* def, size_t size);
 
