@@ -148,7 +148,7 @@ SnapshotBus to_snapshot_bus(Bus bus, const py::dict& values, const EngineRef& en
     return def;
 }
 
-PySnapshot add_snapshot(const PyScene& self, const std::string& name, const py::object& settings) {
+SnapshotDef to_snapshot_def(const PyScene& self, const py::object& settings) {
     SnapshotDef def;
     for (const auto& [subject, entry] : to_mapping(settings, "settings", "{bus or effect: {name: value}}")) {
         const py::dict values = to_mapping(entry, "the settings of a bus or an effect", "{name: value}");
@@ -165,6 +165,11 @@ PySnapshot add_snapshot(const PyScene& self, const std::string& name, const py::
                 py::str("a snapshot's keys are buses and effects, not {}").format(type_name_of(subject)));
         }
     }
+    return def;
+}
+
+PySnapshot add_snapshot(const PyScene& self, const std::string& name, const py::object& settings) {
+    const SnapshotDef def = to_snapshot_def(self, settings);
     return {self, self.scene()->add_snapshot(name, def)};
 }
 
@@ -200,6 +205,13 @@ void bind_snapshots(py::module_& module) {
 
 A bus takes "gain", "cutoff_hz", "pitch" and "sends" ({bus: gain}), and an effect takes its parameters. Where two
 snapshots set the same thing, the one added later is applied on top.)");
+    scene.def(
+        "update_snapshot",
+        [](const PyScene& self, const PySnapshot& snapshot, const py::object& settings) {
+            const SnapshotDef def = to_snapshot_def(self, settings);
+            self.scene()->update_snapshot(snapshot.in(self, "snapshot"), def);
+        },
+        "snapshot"_a, "settings"_a, "Replaces its settings. It keeps its weight, its fade and its place in the order.");
     scene.def(
         "remove_snapshot",
         [](const PyScene& self, const PySnapshot& snapshot) {

@@ -112,6 +112,15 @@ earful_status earful_add_snapshot(earful_engine* engine, const char* name, const
     });
 }
 
+earful_status earful_update_snapshot(earful_engine* engine, earful_snapshot snapshot,
+                                     const earful_snapshot_value* values, size_t count) {
+    return guarded([&] {
+        SnapshotDef def;
+        for (const earful_snapshot_value& value : items_of(values, count, "values")) add_snapshot_value(def, value);
+        graph_scene(engine).update_snapshot({snapshot.id}, def);
+    });
+}
+
 earful_status earful_remove_snapshot(earful_engine* engine, earful_snapshot snapshot) {
     return guarded([&] { return graph_scene(engine).remove_snapshot({snapshot.id}) ? EARFUL_OK : EARFUL_STALE; });
 }

@@ -90,6 +90,8 @@ public:
 
     /// It starts at weight 0. Names are unique.
     Snapshot add_snapshot(std::string_view name, const SnapshotDef& def);
+    /// Replaces its settings. It keeps its weight, its fade and its place among the others.
+    void update_snapshot(Snapshot snapshot, const SnapshotDef& def);
     bool remove_snapshot(Snapshot snapshot);
 
     /// By name. These throw std::out_of_range, with the nearest names.

@@ -204,6 +204,11 @@ Snapshot Scene::add_snapshot(std::string_view name, const SnapshotDef& def) {
     return state_.snapshots.add(name, def);
 }
 
+void Scene::update_snapshot(Snapshot snapshot, const SnapshotDef& def) {
+    state_.refusals.require_idle();
+    state_.snapshots.replace(snapshot, def);
+}
+
 bool Scene::remove_snapshot(Snapshot snapshot) {
     state_.refusals.require_idle();
     return state_.snapshots.remove(snapshot);

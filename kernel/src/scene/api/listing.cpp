@@ -1,7 +1,7 @@
 // Listing and finding sounds, buses and emitters.
 #include <stdexcept>
 
-#include "base/nearest.hpp"
+#include "earful/detail/nearest.hpp"
 #include "scene/scene_state.hpp"
 
 namespace earful {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "assets/curve_table.hpp"
-#include "base/nearest.hpp"
+#include "earful/detail/nearest.hpp"
 
 namespace earful::detail {
 
@@ -63,21 +63,34 @@ Snapshot Snapshots::add(std::string_view name, const SnapshotDef& def) {
     if (records_.size() == limits::kSnapshots)
         reject("snapshot", "a scene holds at most " + std::to_string(limits::kSnapshots));
 
-    Record record{{last_id_ + 1},
-                  std::pmr::string(name, memory_),
-                  std::pmr::vector<Setting>(memory_),
-                  std::pmr::vector<SendLevel>(memory_),
-                  std::pmr::vector<ParameterValue>(memory_)};
+    if (records_.size() == records_.capacity()) records_.reserve(2 * records_.size() + 1);
+    records_.push_back(compile({last_id_ + 1}, name, def));
+    return {++last_id_};
+}
+
+void Snapshots::replace(Snapshot snapshot, const SnapshotDef& def) {
+    const std::size_t index = find(snapshot);
+    if (index == records_.size()) reject("snapshot", "not a snapshot of this scene");
+    Record& record = records_[index];
+    Record compiled = compile(snapshot, record.name, def);
+    clear_overlays(record);
+    record.settings.swap(compiled.settings);
+    record.sends.swap(compiled.sends);
+    record.parameters.swap(compiled.parameters);
+    moving_ = true;
+}
+
+Snapshots::Record Snapshots::compile(Snapshot handle, std::string_view name, const SnapshotDef& def) {
+    Record record{handle, std::pmr::string(name, memory_), std::pmr::vector<Setting>(memory_),
+                  std::pmr::vector<SendLevel>(memory_), std::pmr::vector<ParameterValue>(memory_)};
     for (const SnapshotBus& bus : def.buses) compile_bus(record, bus);
     for (const SnapshotParameter& parameter : def.parameters) compile_parameter(record, parameter);
-    if (records_.size() == records_.capacity()) records_.reserve(2 * records_.size() + 1);
     if (!record.sends.empty()) {
         AudioGraph::Edit edit(graph_, "sends");
         for (const SendLevel& send : record.sends) edit.add_send(buses_.find(send.bus), buses_.find(send.target), {});
         edit.apply();
     }
-    records_.push_back(std::move(record));
-    return {++last_id_};
+    return record;
 }
 
 bool Snapshots::remove(Snapshot snapshot) {

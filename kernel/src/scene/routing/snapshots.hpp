@@ -17,6 +17,7 @@ public:
     // Set-up. These throw std::invalid_argument, and then change nothing.
 
     Snapshot add(std::string_view name, const SnapshotDef& def);
+    void replace(Snapshot snapshot, const SnapshotDef& def);
     bool remove(Snapshot snapshot);
     /// Throws std::out_of_range, with the nearest names.
     [[nodiscard]] Snapshot named(std::string_view name) const;
@@ -57,6 +58,8 @@ private:
         double seconds = 0, elapsed = 0;  // of its fade
     };
 
+    /// Also adds the sends that it sets.
+    [[nodiscard]] Record compile(Snapshot handle, std::string_view name, const SnapshotDef& def);
     void compile_bus(Record& record, const SnapshotBus& def) const;
     void compile_parameter(Record& record, const SnapshotParameter& def) const;
     [[nodiscard]] std::size_t find(Snapshot snapshot) const noexcept;

@@ -46,6 +46,8 @@ typedef struct earful_snapshot_value {
 
 earful_status earful_add_snapshot(earful_engine* engine, const char* name, const earful_snapshot_value* values,
                                   size_t count, earful_snapshot* snapshot);
+earful_status earful_update_snapshot(earful_engine* engine, earful_snapshot snapshot,
+                                     const earful_snapshot_value* values, size_t count);
 earful_status earful_remove_snapshot(earful_engine* engine, earful_snapshot snapshot);
 earful_status earful_find_snapshot(const earful_engine* engine, const char* name, earful_snapshot* snapshot);
 

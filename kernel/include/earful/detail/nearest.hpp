@@ -1,4 +1,4 @@
-// What a mistyped name was probably meant to be.
+// What a mistyped name was probably meant to be. It is for earful's own libraries, and no part of the API.
 #pragma once
 
 #include <algorithm>
