@@ -70,7 +70,8 @@ void BlockMixer::play_tracks(std::uint32_t count, Index index_of) noexcept {
     for (std::uint32_t i = 0; i < count; ++i) {
         const std::uint32_t index = index_of(i);
         Track& track = tracks[index];
-        const Track& next = tracks[index_of(i + 1 < count ? i + 1 : 0)];
+        // Its samples are prefetched meanwhile. One track is too short a time for them to arrive.
+        const Track& next = tracks[index_of(i + 2 < count ? i + 2 : i + 2 - count < count ? i + 2 - count : 0)];
         const bool filtered = is_filtered(index);
         const TrackReader::Span span = reader_.span_of(track);
         if (!span.direct || filtered != track.filtering) [[unlikely]] {

@@ -88,6 +88,7 @@ void TrackPool::begin(std::uint32_t index, const Plan& plan, const Adoptions& ad
                                     .samples = planned.source.samples,
                                     .scale = planned.source.scale,
                                     .int16 = planned.source.int16,
+                                    .serial = planned.serial,
                                     .start = std::max(anchor, now),
                                     .planned = planned};
     track.planned.level = adoptions.resolve(planned.level);
@@ -163,7 +164,7 @@ void TrackPool::adopt(const Plan& plan, const Adoptions& adoptions, std::uint64_
     routes.begin_plan(plan.graph, live);
     std::uint32_t kept = 0;
     for (std::uint32_t index = 0; index < live; ++index) {
-        if (kept == count || plan.tracks[kept].serial != tracks[index].planned.serial) {
+        if (kept == count || plan.tracks[kept].serial != tracks[index].serial) {
             drop(index, now);
             continue;
         }
@@ -207,10 +208,10 @@ void TrackPool::write_cursors(List<TrackCursor>& cursors) const noexcept {
     TrackCursor* out = cursors.begin();
     for (const Track *track = tracks.data(), *end = track + live; track < end; ++track) {
         const PlannedTrack& planned = track->planned;
-        if (planned.serial % kTracksPerVoice != 0) continue;
+        if (track->serial % kTracksPerVoice != 0) continue;
         const bool wrapped =
             track->steady_until == 0 && planned.looping && track->cursor >> 32 >= planned.source.extent.loop_end;
-        *out++ = {planned.serial, wrapped ? planned.source.extent.advance(track->cursor, 0, 0, true) : track->cursor};
+        *out++ = {track->serial, wrapped ? planned.source.extent.advance(track->cursor, 0, 0, true) : track->cursor};
     }
     cursors.resize(std::size_t(out - cursors.begin()));
 }

@@ -20,24 +20,27 @@ struct HighPassState {
     [[nodiscard]] bool in_path() const noexcept { return wanted || wet_blocks > 0; }
 };
 
-/// The part of a track that is walked one at a time. What glides is in the pool's columns.
-struct Track {
+/// The part of a track that is walked one at a time. What glides is in the pool's columns. A steady track's
+/// block, and its report, touch only its first cache line.
+struct alignas(64) Track {
     /// A loop's cursor wraps only kMaxReach past the loop's end, so that the frames behind it are always those that
     /// were really played: the intro on the first pass, and the loop's end after that.
     Cursor cursor = 0;
     Cursor step = 0;
     /// While nothing about it changes but its gains and cutoff, the frame up to which it may be read straight from its
-    /// clip; otherwise 0. The short way through a block needs only this and the five fields after it.
+    /// clip; otherwise 0.
     std::uint32_t steady_until = 0;
     float steady_level = 0;
     const void* samples = nullptr;
     const SincTable* table = nullptr;  // the filter of its last block, if it had one
     float scale = 1;
     bool int16 = false;
+    bool filtering = false;
+    std::uint64_t serial = 0;
+
     std::uint64_t start = 0;  // the frame on which it first sounds
     /// How far the two levels are from the planned ones, after a plan changed them. These glide to 0.
     float level_residue = 0, stop_residue = 0;
-    bool filtering = false;
     bool leaving_loop = false;
     bool entering = false;    // it fades in from `start`, to the sample
     float band = 0, low = 0;  // the filter's state

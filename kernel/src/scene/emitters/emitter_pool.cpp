@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/double_pair.hpp"
 #include "simd/scalar.hpp"
 
 namespace earful::detail {
@@ -11,12 +12,6 @@ namespace {
 template <class Visit, class... Columns>
 void visit_each(Visit visit, Columns&... columns) {
     (visit(columns), ...);
-}
-
-void prefetch([[maybe_unused]] const double* address) {
-#if defined(__GNUC__)
-    __builtin_prefetch(address);
-#endif
 }
 
 }  // namespace
@@ -101,7 +96,7 @@ Row EmitterPool::add(std::uint32_t sound, std::uint32_t kind, std::uint16_t draw
 bool EmitterPool::remove(Row row) noexcept {
     Members& members = members_[sound_of(row)];
     Slot& freed = slots_[slot[row]];
-    freed = {std::max(freed.generation + 1, 1U), kHidden | free_slot_};
+    freed = {.row = kHidden | free_slot_, .generation = std::max(freed.generation + 1, 1U)};
     free_slot_ = slot[row];
     --live_;
 
@@ -147,24 +142,47 @@ std::size_t EmitterPool::set_plain_positions(std::span<const Emitter> emitters, 
                                              const Position origin, std::size_t next) noexcept {
     // Copies, since the stores below could alias the members for all that the compiler knows.
     const Slot* const slots = slots_.data();
-    double *const xs = &x.at(0), *const ys = &y.at(0), *const zs = &z.at(0);
-    for (const std::uint32_t capacity = capacity_; next < emitters.size(); ++next) {
-        const std::uint64_t id = emitters[next].id;
-        if (std::uint32_t(id) >= capacity) break;
-        const Slot found = slots[std::uint32_t(id)];
-        if (found.generation != id >> 32 || found.row >= kSlowMove) break;
-        // Each sound's rows are a stream of their own, and there are too many for the hardware to follow.
-        const std::size_t row = found.row;
-        if (row % kLanes == 0) {
-            prefetch(xs + row + kLanes / 2);
-            prefetch(ys + row + kLanes / 2);
-            prefetch(zs + row + kLanes / 2);
-        }
-        xs[row] = origin.x + points[next].x;
-        ys[row] = origin.y + points[next].y;
-        zs[row] = origin.z + points[next].z;
+    double* const xs = &x.at(0);
+    double* const ys = &y.at(0);
+    double* const zs = &z.at(0);
+    const std::uint32_t capacity = capacity_;
+    // A handle of another generation leaves high bits, so one comparison with kSlowMove finds all that must stop.
+    const auto plain_row = [&](Emitter emitter) -> std::uint64_t {
+        const auto index = std::uint32_t(emitter.id);
+        if (index >= capacity) [[unlikely]]
+            return kHidden;
+        const Slot found = slots[index];
+        return (std::uint64_t{found.generation} << 32 | found.row) - (emitter.id - index);
+    };
+
+    // Two points make three pairs, which halves the conversions and additions.
+    using Number = decltype(Point::x);
+    static_assert(sizeof(Point) == 3 * sizeof(Number));
+    const DoublePair origin_xy{origin.x, origin.y};
+    const DoublePair origin_zx{origin.z, origin.x};
+    const DoublePair origin_yz{origin.y, origin.z};
+    for (; next + 1 < emitters.size(); next += 2) {
+        const std::uint64_t first = plain_row(emitters[next]);
+        const std::uint64_t second = plain_row(emitters[next + 1]);
+        if ((first | second) >= kSlowMove) [[unlikely]]
+            break;
+        const DoublePair xy = origin_xy + load_pair<Number>(points + next, 0);
+        const DoublePair zx = origin_zx + load_pair<Number>(points + next, 1);
+        const DoublePair yz = origin_yz + load_pair<Number>(points + next, 2);
+        xs[first] = xy[0];
+        ys[first] = xy[1];
+        zs[first] = zx[0];
+        xs[second] = zx[1];
+        ys[second] = yz[0];
+        zs[second] = yz[1];
     }
-    return next;
+    if (next == emitters.size()) return next;
+    const std::uint64_t row = plain_row(emitters[next]);
+    if (row >= kSlowMove) return next;
+    xs[row] = origin.x + points[next].x;
+    ys[row] = origin.y + points[next].y;
+    zs[row] = origin.z + points[next].z;
+    return next + 1;
 }
 
 template std::size_t EmitterPool::set_plain_positions(std::span<const Emitter>, const Position*, Position,

@@ -199,8 +199,8 @@ public:
 private:
     /// A handle's low half names a slot, which stays put while the emitter's row moves.
     struct Slot {
-        std::uint32_t generation = 1;
-        std::uint32_t row = kHidden;  // with the two bits below; for a free slot, the next free one
+        std::uint32_t row = kHidden;   // with the two bits below; for a free slot, the next free one
+        std::uint32_t generation = 1;  // where a handle has it
     };
     static constexpr std::uint32_t kHidden = 1U << 31;    // free, stopped or a layer: the game's handles miss it
     static constexpr std::uint32_t kSlowMove = 1U << 30;  // moving it takes more than writing its position
