@@ -6,7 +6,7 @@ import pytest
 import earful
 from support import RATE, signals
 from support.driving import ticks
-from support.measure import assert_close, db, rms
+from support.measure import assert_close, assert_smooth, db, rms
 
 AHEAD = (0, 0, -1)
 STORAGES = ["float32", "int16"]
@@ -76,3 +76,38 @@ def test_on_two_speakers_without_a_position_the_channels_keep_their_signs(engine
     samples = np.stack([x, -x], axis=1)
     engine.scene.play(engine.scene.add_sound(earful.Clip(samples, RATE)))
     assert_close(ticks(engine, 1), samples)
+
+
+@pytest.mark.parametrize("kind", ["Stream", "FileStream", "StreamedFile"])
+@pytest.mark.parametrize(("layout", "position"), [("stereo", AHEAD), ("mono", None)])
+def test_a_stream_of_opposite_channels_sounds_as_its_clip(make_engine, tmp_path, kind, layout, position):
+    def render(source):
+        engine = make_engine(layout=layout)
+        engine.scene.play(engine.scene.add_sound(source), position)
+        return ticks(engine, 8)
+
+    x = 0.5 * signals.noise(9000)
+    samples = np.stack([x, -0.99 * x], axis=1)
+    if kind == "Stream":
+        source = earful.Stream(RATE, 2)
+        source.write(samples)
+    else:
+        earful.save(tmp_path / "a.wav", samples, RATE)
+        source = getattr(earful, kind)(tmp_path / "a.wav")
+    expected = render(earful.Clip(samples, RATE))
+    assert rms(expected).min() > 0.15
+    # With no position a file's signs come with an update, and so may glide in after its first frames.
+    assert_close(*(output[0 if position else 2048 :] for output in (render(source), expected)))
+
+
+def test_a_stream_that_turns_out_to_cancel_comes_back_without_a_click(mono):
+    stream = earful.Stream(RATE, 2)
+    mono.scene.play(mono.scene.add_sound(stream), AHEAD)
+    stream.write(np.full((100, 2), 0.001))
+    stream.write(np.tile([0.001, -0.001], (4000, 1)) * [[1.5, 0.5]])
+    before = ticks(mono, 2)[512:]
+    stream.write(np.tile([1.0, -1.0], (4000, 1)))
+    after = ticks(mono, 2)
+    assert_close(before, 0.0005)
+    assert_close(after[-1], 0.001)
+    assert_smooth(before, after)

@@ -53,6 +53,7 @@ BusyGame::~BusyGame() = default;
 
 Clip BusyGame::clip(std::size_t frames, ClipDef def) {
     def.memory = engine.config().memory;
+    def.storage = frames % 3 == 0 ? ClipStorage::int16 : ClipStorage::float32;
     return Clip(noise(frames * def.channels, below(1'000)), def);
 }
 

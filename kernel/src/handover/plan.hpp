@@ -39,6 +39,10 @@ struct Source {
                 .scale = clip.scale()};
     }
 
+    [[nodiscard]] std::uint8_t inverted_now() const noexcept {
+        return ring != nullptr ? ring->inverted_channels() : inverted;
+    }
+
     /// For a source that is still at its first channel.
     [[nodiscard]] Source with_channel(std::uint32_t index) const noexcept {
         Source chosen = *this;

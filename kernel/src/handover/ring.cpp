@@ -38,9 +38,25 @@ std::size_t Ring::write(std::span<const float> interleaved) noexcept {
             plane[(first + i) & (capacity_ - 1)] = std::abs(sample) <= limits::kSample ? sample : 0;
         }
     }
+    if (held_channels_ > 1) judge_polarity(first, frames);
     finished_.store(false, std::memory_order_release);
     written_.store(first + frames, std::memory_order_release);
     return frames;
+}
+
+void Ring::judge_polarity(std::uint64_t first, std::size_t frames) noexcept {
+    const float* const planes = (*samples_)[0];
+    const auto stride = std::size_t((*samples_)[1] - planes);
+    const auto start = std::size_t(first & (capacity_ - 1));
+    const std::size_t before_wrap = std::min(frames, std::size_t(capacity_) - start);
+    polarity_.add(planes + start, stride, before_wrap);
+    polarity_.add(planes, stride, frames - before_wrap);
+    inverted_.store(polarity_.inverted_so_far(inverted_channels()), std::memory_order_relaxed);
+}
+
+void Ring::forget_polarity() noexcept {
+    polarity_ = Polarity(held_channels_);
+    inverted_.store(0, std::memory_order_relaxed);
 }
 
 void Ring::finish(bool failed) noexcept {
@@ -49,6 +65,7 @@ void Ring::finish(bool failed) noexcept {
 }
 
 void Ring::clear() noexcept {
+    forget_polarity();
     const std::uint64_t written = written_.load(std::memory_order_relaxed);
     // In this order, a mixer that is given the ring later sees `cleared_` before it reads a frame.
     cleared_.store(written);
@@ -60,6 +77,7 @@ std::optional<std::uint64_t> Ring::take_seek() noexcept {
     const std::uint64_t served = served_.load(std::memory_order_relaxed);
     const std::uint64_t written = written_.load(std::memory_order_relaxed);
     if (epoch_of(request) != epoch_of(served)) {
+        forget_polarity();  // it may be another file
         failed_.store(false, std::memory_order_relaxed);
         finished_.store(false, std::memory_order_release);
         served_.store(stamp(epoch_of(request), written), std::memory_order_release);
@@ -88,6 +106,7 @@ const StreamSource* Ring::take_source() {
         if (!bound_.load()) samples_.reset();
     } else if (!samples_ || held_channels_ != source->channels()) {
         held_channels_ = source->channels();
+        forget_polarity();
         samples_.emplace(memory_, held_channels_, capacity_);
     }
     return source;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "assets/polarity.hpp"
 #include "base/column.hpp"
 #include "earful/stream.hpp"
 #include "handover/time.hpp"
@@ -57,6 +58,9 @@ public:
 
     const std::uint32_t sample_rate;
     const std::uint32_t channels;
+
+    /// From any thread. As Clip::inverted_channels, judged by what has been written so far.
+    [[nodiscard]] std::uint8_t inverted_channels() const noexcept { return inverted_.load(std::memory_order_relaxed); }
 
     // ---- The producer's (ring.cpp)
 
@@ -128,6 +132,9 @@ private:
         std::int64_t end = 0;
     };
 
+    void judge_polarity(std::uint64_t first, std::size_t frames) noexcept;
+    void forget_polarity() noexcept;
+
     /// Returns whether its cohort should wait for it.
     bool prepare(const PlannedStream& planned, const Time& time) noexcept;
     void play(const PlannedStream& planned, const Time& time, bool cohort_waits) noexcept;
@@ -152,6 +159,7 @@ private:
     // Written by the producer.
     std::optional<Columns<float>> samples_;
     std::uint32_t held_channels_ = 0;
+    Polarity polarity_{held_channels_};
     alignas(64) std::atomic<std::uint64_t> written_{0};
     std::atomic<std::uint64_t> served_{0};                 // stamped: where the latest seek's frames begin
     std::atomic<std::uint64_t> exit_served_{kNoExit};      // the last `exit_` that was acted on in this epoch
@@ -159,6 +167,7 @@ private:
     std::atomic<std::uint64_t> cleared_while_unbound_{0};  // and before this, will not be read either
     std::atomic<bool> finished_{false};
     std::atomic<bool> failed_{false};
+    std::atomic<std::uint8_t> inverted_{0};
 
     // Written by the scene.
     alignas(64) std::atomic<std::uint64_t> requested_{0};  // stamped

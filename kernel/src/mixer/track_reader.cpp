@@ -44,7 +44,7 @@ TrackReader::TrackReader(std::pmr::memory_resource* memory, const Pace& pace, co
       sinc_(memory),
       windows_(memory, 2, window_frames(frames_)),
       int16_windows_(memory, band_limited_ ? 2 : 0, window_frames(frames_)),
-      fading_row_(memory, frames_) {
+      fading_rows_(memory, 2, frames_) {
     assert(frames_ <= kLongestBlock);
     if (band_limited_) sinc_.build();
 }
@@ -65,7 +65,7 @@ const float* TrackReader::read(Track& track, const Track& next, std::uint64_t no
         if (track.leaving_loop) leave_loop(track, frames_);
         samples = read_clip(track, next, now, row);
     } else {
-        samples = read_stream(track, row);
+        samples = read_stream(track, now, row);
     }
     if (samples == nullptr || track.start <= now) [[likely]]
         return samples;
@@ -92,13 +92,21 @@ inline const float* TrackReader::read_clip(Track& track, const Track& next, std:
 }
 
 /// Null while the ring is silent, or plays another run.
-inline const float* TrackReader::read_stream(Track& track, float* row) noexcept {
+inline const float* TrackReader::read_stream(Track& track, std::uint64_t now, float* row) noexcept {
     const Ring::Block* const sounding = track.planned.source.ring->block(track.planned.run);
     if (sounding == nullptr) return nullptr;
     const Ring::Block& block = *sounding;
     track.step = block.step;
+    Source& source = track.planned.source;
+    const std::uint8_t inverted = source.channel == kDownmix ? source.ring->inverted_channels() : source.inverted;
+    const bool turning = inverted != source.inverted && track.start < now;
+    if (turning) [[unlikely]]
+        resample(track, {block.frame, block.fraction}, row, fading_rows_[1]);
+    source.inverted = inverted;
     const float* const samples = resample(track, {block.frame, block.fraction}, row, row);
     assert(samples == row);
+    if (turning) [[unlikely]]
+        cross_fade(fading_rows_[1], row);
     if (block.level_before != 1 || block.level_after != 1) {
         const RampArgs ramp{block.level_before, block.level_after - block.level_before, 0, 1 / float(frames_), 0, 0};
         kernels_.ramp(ramp, samples, row, frames_);
@@ -121,8 +129,8 @@ inline const float* TrackReader::resample(Track& track, Place place, const float
     interpolate(track, table, place, next, row);
     // Two filters differ in the treble, which would jump.
     if (before != table && before != nullptr) [[unlikely]] {
-        interpolate(track, before, place, next, fading_row_.data());
-        cross_fade(fading_row_.data(), row);
+        interpolate(track, before, place, next, fading_rows_[0]);
+        cross_fade(fading_rows_[0], row);
     }
     return row;
 }

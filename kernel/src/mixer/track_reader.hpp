@@ -31,7 +31,7 @@ public:
         return {first, end, whole_frames, whole_frames && !track.int16, direct};
     }
 
-    /// The short ways, for a direct span. `next` is the track that will be read after this one.
+    /// The short ways, for a direct span. `next` is a track that will be read soon.
     static const float* read_in_place(Track& track, const Span& span) noexcept {
         track.cursor = span.end;
         return static_cast<const float*>(track.samples) + (span.first >> 32);
@@ -88,7 +88,7 @@ private:
     };
 
     const float* read_clip(Track& track, const Track& next, std::uint64_t now, float* row) noexcept;
-    const float* read_stream(Track& track, float* row) noexcept;
+    const float* read_stream(Track& track, std::uint64_t now, float* row) noexcept;
     const float* resample(Track& track, Place place, const float* next, float* row) noexcept;
     void interpolate(const Track& track, const SincTable* table, Place place, const float* next, float* row) noexcept;
     void cross_fade(const float* from, float* to) const noexcept;
@@ -100,7 +100,7 @@ private:
     SincBank sinc_;
     Columns<float> windows_;
     Columns<std::int16_t> int16_windows_;
-    Column<float> fading_row_;
+    Columns<float> fading_rows_;  // through the last filter, and with the last signs of a downmix
 };
 
 }  // namespace earful::detail

@@ -123,7 +123,7 @@ void Panner::route_channels(Plan& plan, const AssignedVoice& voice) noexcept {
     for (std::uint32_t channel = 0; channel < voice.tracks; ++channel) {
         further_track(plan, voice, channel).source = voice.source.with_channel(channel);
         // One speaker is a downmix too, in which channels must not cancel.
-        const float sign = speakers.channels == 1 && (voice.source.inverted >> channel & 1) != 0 ? -1.0f : 1.0f;
+        const float sign = speakers.channels == 1 && (voice.source.inverted_now() >> channel & 1) != 0 ? -1.0f : 1.0f;
         for (std::uint32_t speaker = 0; speaker < speakers.channels; ++speaker) {
             plan.targets[speaker][voice.first_track + channel] =
                 sign * voice.gain *
