@@ -171,6 +171,12 @@ void bind_bus_controls(py::class_<PyBus>& type) {
 void bind_scene_controls(py::class_<PyScene>& type) {
     const py::none none;
     type.def(
+        "remove_duck",
+        [](const PyScene& self, const PyBus& target, const PyBus& by) {
+            return self.scene()->remove_duck(target.in(self, "target"), by.in(self, "by"));
+        },
+        "target"_a, "by"_a, "Undoes `duck`. False if there was none.");
+    type.def(
         "remove_bus",
         [](const PyScene& self, const PyBus& bus) { return self.scene()->remove_bus(bus.in(self, "bus")); }, "bus"_a,
         R"(Removes a bus and those below it, with their ducks, and ends their emitters.

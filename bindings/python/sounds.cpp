@@ -1,4 +1,4 @@
-// Defining sounds and blends.
+// Defining sounds, blends and scatters.
 #include <algorithm>
 #include <functional>
 #include <vector>
@@ -12,6 +12,7 @@ namespace earful::python {
 namespace {
 
 constexpr std::array kStealNames{"quietest", "oldest", "newest"};
+constexpr std::array kPickNames{"random", "shuffle", "sequence"};
 constexpr std::array kWhenVirtualNames{"keep_time", "end"};
 
 void set_source(SoundDef& def, const py::object& source) {
@@ -112,6 +113,8 @@ const std::vector<SoundOption>& sound_options() {
         SoundOption{"sends", "dict[Bus, float] | None", "None",
                     [](SoundDef& def, py::handle sends, const PyScene& scene) { def.sends = to_sends(sends, scene); }},
         field_option("send_rolloff", "float", "0.5", &SoundDef::send_rolloff),
+        enum_option("pick", kPickNames, "'random'", &SoundDef::pick),
+        field_option("random_start", "bool", "False", &SoundDef::random_start),
     };
     return options;
 }
@@ -179,7 +182,9 @@ name: for `Scene.sound`; unique among the scene's sounds and blends.
 pan_radius: inside it the pan narrows to the centre. None is the rolloff's `min_distance`.
 cooldown_radius: a start holds up only others within this distance of it.
 max_wait: a one-shot that is this many seconds late in beginning, by the updates' `dt`, ends as "expired".
-high_pass_hz: 0 is none.)";
+high_pass_hz: 0 is none.
+pick: how a play chooses among several clips: "random", "shuffle" or "sequence".
+random_start: each play fades in at a random frame of its loop or clip.)";
     py::options own_signature;
     own_signature.disable_function_signatures();
     // With a default for `clip`, a call that mistypes that keyword gets as far as its one-line error.
@@ -215,7 +220,7 @@ Layer to_layer(const PyScene& scene, py::handle layer) {
             .cutoff_parameter = text("cutoff_parameter")};
 }
 
-PySound add_blend(const PyScene& self, const py::iterable& layers, double seek_seconds, const std::string& name,
+BlendDef to_blend(const PyScene& self, const py::iterable& layers, double seek_seconds, const std::string& name,
                   std::optional<std::int64_t> max_instances, const std::string& steal, double cooldown,
                   const std::string& when_virtual, float cooldown_radius, double max_wait) {
     BlendDef def{.seek_seconds = seek_seconds,
@@ -227,19 +232,80 @@ PySound add_blend(const PyScene& self, const py::iterable& layers, double seek_s
                  .max_wait = max_wait};
     if (max_instances) def.max_instances = to_uint32(*max_instances, "max_instances");
     for (const py::handle layer : layers) def.layers.push_back(to_layer(self, layer));
-    return {self, self.scene()->add_blend(def)};
+    return def;
+}
+
+/// A method that takes its own leading arguments, then a blend's, and passes the BlendDef to `use`.
+template <class... Leading, class Use, class... Names>
+void def_with_blend(py::class_<PyScene>& type, const char* method, Use use, const char* doc, const Names&... names) {
+    type.def(
+        method,
+        [use](const PyScene& self, const Leading&... leading, const py::iterable& layers, double seek_seconds,
+              const std::string& name, std::optional<std::int64_t> max_instances, const std::string& steal,
+              double cooldown, const std::string& when_virtual, float cooldown_radius, double max_wait) {
+            return use(self, leading...,
+                       to_blend(self, layers, seek_seconds, name, max_instances, steal, cooldown, when_virtual,
+                                cooldown_radius, max_wait));
+        },
+        names..., "layers"_a, py::kw_only(), "seek_seconds"_a = 0, "name"_a = "", "max_instances"_a = py::none(),
+        "steal"_a = "quietest", "cooldown"_a = 0, "when_virtual"_a = "keep_time", "cooldown_radius"_a = kInfinity,
+        "max_wait"_a = kInfinity, doc);
+}
+
+void bind_blends(py::class_<PyScene>& type) {
+    def_with_blend<>(
+        type, "add_blend",
+        [](const PyScene& self, const BlendDef& def) {
+            return PySound{self, self.scene()->add_blend(def)};
+        },
+        R"(Makes one sound of 1 to 16 Layers. A parameter takes `seek_seconds` to cross the range that they span.
+
+The other options are those of `add_sound`. They count whole playbacks, so a limit takes all the layers or none.)");
+    def_with_blend<PySound>(
+        type, "update_blend",
+        [](const PyScene& self, const PySound& blend, const BlendDef& def) {
+            self.scene()->update_blend(blend.in(self, "blend"), def);
+        },
+        "Replaces a blend's whole definition while it plays. A new layer fades in, in step with the others.",
+        "blend"_a);
+}
+
+using Ends = std::pair<double, double>;
+
+ScatterDef to_scatter(const PyScene& self, const PySound& sound, Ends interval, Ends radius, const std::string& name) {
+    return {sound.in(self, "sound"), {interval.first, interval.second}, {radius.first, radius.second}, name};
+}
+
+void bind_scatters(py::class_<PyScene>& type) {
+    const ScatterDef defaults;
+    const py::arg_v interval_argument("interval", Ends{defaults.interval.min, defaults.interval.max});
+    const py::arg_v radius_argument("radius", Ends{defaults.radius.min, defaults.radius.max});
+    type.def(
+        "add_scatter",
+        [](const PyScene& self, const PySound& sound, Ends interval, Ends radius, const std::string& name) {
+            return PySound{self, self.scene()->add_scatter(to_scatter(self, sound, interval, radius, name))};
+        },
+        "sound"_a, interval_argument, radius_argument, "name"_a = "",
+        R"(Makes a sound that spawns one-shots round itself, or with no position round the listener, until it is stopped.
+
+interval: the least and the most seconds before each spawn.
+radius: the least and the most distance of each.)");
+    type.def(
+        "update_scatter",
+        [](const PyScene& self, const PySound& scatter, const PySound& sound, Ends interval, Ends radius,
+           const std::string& name) {
+            self.scene()->update_scatter(scatter.in(self, "scatter"), to_scatter(self, sound, interval, radius, name));
+        },
+        "scatter"_a, "sound"_a, interval_argument, radius_argument, "name"_a = "",
+        "Replaces a scatter's whole definition, from its next spawn on.");
 }
 
 }  // namespace
 
 void bind_sounds(py::class_<PyScene>& type) {
     bind_add_sound(type);
-    type.def("add_blend", &add_blend, "layers"_a, py::kw_only(), "seek_seconds"_a = 0, "name"_a = "",
-             "max_instances"_a = py::none(), "steal"_a = "quietest", "cooldown"_a = 0, "when_virtual"_a = "keep_time",
-             "cooldown_radius"_a = kInfinity, "max_wait"_a = kInfinity,
-             R"(Makes one sound of 1 to 16 Layers. A parameter takes `seek_seconds` to cross the range that they span.
-
-The other options are those of `add_sound`. They count whole playbacks, so a limit takes all the layers or none.)");
+    bind_blends(type);
+    bind_scatters(type);
     type.def(
         "update_sound", &update_sound, "sound"_a, "clip"_a = py::none(),
         R"(Changes any of `add_sound`'s options, or the clip, while the sound's emitters play on. Those left out stay.

@@ -318,6 +318,8 @@ class Scene(_Native):
         high_pass_hz: float = 0,
         sends: Mapping[Bus, float] | None = None,
         send_rolloff: float = 0.5,
+        pick: Literal["random", "shuffle", "sequence"] = "random",
+        random_start: bool = False,
     ) -> Sound: ...
     def add_blend(
         self,
@@ -332,6 +334,36 @@ class Scene(_Native):
         cooldown_radius: float = ...,
         max_wait: float = ...,
     ) -> Sound: ...
+    def update_blend(
+        self,
+        blend: Sound,
+        layers: Sequence[Layer],
+        *,
+        seek_seconds: float = 0,
+        name: str = "",
+        max_instances: int | None = None,
+        steal: _Steal = "quietest",
+        cooldown: float = 0,
+        when_virtual: _WhenVirtual = "keep_time",
+        cooldown_radius: float = ...,
+        max_wait: float = ...,
+    ) -> None: ...
+    def add_scatter(
+        self,
+        sound: Sound,
+        interval: tuple[float, float] = (2, 9),
+        radius: tuple[float, float] = (5, 30),
+        name: str = "",
+    ) -> Sound: ...
+    def update_scatter(
+        self,
+        scatter: Sound,
+        sound: Sound,
+        interval: tuple[float, float] = (2, 9),
+        radius: tuple[float, float] = (5, 30),
+        name: str = "",
+    ) -> None: ...
+    def remove_duck(self, target: Bus, by: Bus) -> bool: ...
     def update_sound(
         self, sound: Sound, clip: Clip | Sequence[Clip] | Stream | StreamedFile | None = None, **options: Any
     ) -> None: ...

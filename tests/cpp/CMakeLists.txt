@@ -32,7 +32,7 @@ function(earful_test_program name)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON)  # each unit would pay for GoogleTest's headers again
 endfunction()
 
-earful_test_program(kernel_tests clip_test.cpp dispatch_test.cpp handover_test.cpp invariants_test.cpp threads_test.cpp time_test.cpp)
+earful_test_program(kernel_tests clip_test.cpp dispatch_test.cpp handover_test.cpp invariants_test.cpp live_edits_test.cpp threads_test.cpp time_test.cpp)
 target_sources(kernel_tests PRIVATE graph_test.cpp)
 target_sources(kernel_tests PRIVATE headphones_test.cpp)
 target_include_directories(kernel_tests PRIVATE ${PROJECT_SOURCE_DIR}/kernel/src)
@@ -104,7 +104,7 @@ set(no_sound_card ALSA_CONFIG_PATH=${CMAKE_CURRENT_BINARY_DIR}/alsa.conf SDL_AUD
   DBUS_SESSION_BUS_ADDRESS=unix:path=${nowhere} DBUS_SYSTEM_BUS_ADDRESS=unix:path=${nowhere})
 
 if(EARFUL_C_API)
-  earful_test_program(c_api_tests c_api_test.cpp c_control_test.cpp c_clip_test.cpp c_graph_test.cpp c_parity_test.cpp)
+  earful_test_program(c_api_tests c_api_test.cpp c_control_test.cpp c_clip_test.cpp c_graph_test.cpp c_parity_test.cpp c_scatter_test.cpp)
   target_link_libraries(c_api_tests PRIVATE earful::c)
   target_compile_definitions(c_api_tests PRIVATE
     EARFUL_HAS_FILES=$<BOOL:${EARFUL_FILES}> EARFUL_HAS_DEVICE=$<BOOL:${EARFUL_DEVICE}>)

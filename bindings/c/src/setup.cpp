@@ -5,6 +5,7 @@ using namespace earful::c;
 
 static_assert(EARFUL_ROLLOFF_NONE == static_cast<int>(Rolloff::Model::none));
 static_assert(EARFUL_STEAL_NEWEST == static_cast<int>(Steal::newest));
+static_assert(EARFUL_PICK_SEQUENCE == static_cast<int>(Pick::sequence));
 static_assert(EARFUL_WHEN_VIRTUAL_END == static_cast<int>(WhenVirtual::end));
 
 namespace {
@@ -73,6 +74,8 @@ SoundDef sound_of(const earful_sound_def& d) {
                  .cooldown_radius = optional_of(d.cooldown_radius).value_or(kInfinity),
                  .max_wait = optional_of(d.max_wait).value_or(kInfinity),
                  .high_pass_hz = d.high_pass_hz};
+    def.pick = enum_of(d.pick, Pick::sequence, "pick");
+    def.random_start = d.random_start;
     if (d.clip != nullptr) def.clip = d.clip->clip;
     for (const auto* clip : std::span(array_of(d.clips, d.clip_count, limits::kClipsPerSound, "clips"), d.clip_count)) {
         def.clips.push_back(required(clip, "one of clips")->clip);
@@ -99,6 +102,27 @@ Layer layer_of(const earful_layer& l) {
             .fade_out = optional_of(l.fade_out),
             .pitch_parameter = text_of(l.pitch_parameter),
             .cutoff_parameter = text_of(l.cutoff_parameter)};
+}
+
+BlendDef blend_of(const earful_blend_def& d) {
+    BlendDef whole{.seek_seconds = d.seek_seconds,
+                   .name = text_of(d.name),
+                   .steal = enum_of(d.steal, Steal::newest, "steal"),
+                   .cooldown = d.cooldown,
+                   .when_virtual = enum_of(d.when_virtual, WhenVirtual::end, "when_virtual"),
+                   .cooldown_radius = optional_of(d.cooldown_radius).value_or(kInfinity),
+                   .max_wait = optional_of(d.max_wait).value_or(kInfinity)};
+    if (d.max_instances != 0) whole.max_instances = d.max_instances;
+    const earful_layer* layer = array_of(d.layers, d.layer_count, limits::kLayers, "layers");
+    for (std::size_t i = 0; i < d.layer_count; ++i) {
+        whole.layers.push_back(layer_of(read(layer, earful_layer_init)));
+        layer = reinterpret_cast<const earful_layer*>(reinterpret_cast<const char*>(layer) + layer->size);
+    }
+    return whole;
+}
+
+ScatterDef scatter_of(const earful_scatter_def& d) {
+    return {to_cpp(d.sound), {d.interval.min, d.interval.max}, {d.radius.min, d.radius.max}, text_of(d.name)};
 }
 
 }  // namespace
@@ -157,21 +181,15 @@ void earful_blend_def_init(earful_blend_def* def, size_t size) { write_struct(de
 earful_status earful_add_blend(earful_engine* engine, const earful_blend_def* def, earful_sound* blend) {
     return guarded([&] {
         auto& made = result(blend, "blend");
-        const auto d = read(def, earful_blend_def_init);
-        BlendDef whole{.seek_seconds = d.seek_seconds,
-                       .name = text_of(d.name),
-                       .steal = enum_of(d.steal, Steal::newest, "steal"),
-                       .cooldown = d.cooldown,
-                       .when_virtual = enum_of(d.when_virtual, WhenVirtual::end, "when_virtual"),
-                       .cooldown_radius = optional_of(d.cooldown_radius).value_or(kInfinity),
-                       .max_wait = optional_of(d.max_wait).value_or(kInfinity)};
-        if (d.max_instances != 0) whole.max_instances = d.max_instances;
-        const earful_layer* layer = array_of(d.layers, d.layer_count, limits::kLayers, "layers");
-        for (std::size_t i = 0; i < d.layer_count; ++i) {
-            whole.layers.push_back(layer_of(read(layer, earful_layer_init)));
-            layer = reinterpret_cast<const earful_layer*>(reinterpret_cast<const char*>(layer) + layer->size);
-        }
-        made.id = scene_of(engine).add_blend(whole).id;
+        made.id = scene_of(engine).add_blend(blend_of(read(def, earful_blend_def_init))).id;
+    });
+}
+
+earful_status earful_update_blend(earful_engine* engine, earful_sound blend, const earful_blend_def* def) {
+    return guarded([&] {
+        if (!scene_of(engine).contains(to_cpp(blend))) return EARFUL_STALE;
+        scene_of(engine).update_blend(to_cpp(blend), blend_of(read(def, earful_blend_def_init)));
+        return EARFUL_OK;
     });
 }
 
@@ -180,6 +198,26 @@ earful_status earful_find_parameter(const earful_engine* engine, earful_sound bl
     return guarded([&] {
         auto& found = result(parameter, "parameter");
         found.id = required(engine, "engine")->engine.scene().parameter(to_cpp(blend), required(name, "name")).id;
+    });
+}
+
+void earful_scatter_def_init(earful_scatter_def* def, size_t size) {
+    const ScatterDef d;
+    write_struct(def, size, {0, {}, {d.interval.min, d.interval.max}, {d.radius.min, d.radius.max}, nullptr});
+}
+
+earful_status earful_add_scatter(earful_engine* engine, const earful_scatter_def* def, earful_sound* scatter) {
+    return guarded([&] {
+        auto& made = result(scatter, "scatter");
+        made.id = scene_of(engine).add_scatter(scatter_of(read(def, earful_scatter_def_init))).id;
+    });
+}
+
+earful_status earful_update_scatter(earful_engine* engine, earful_sound scatter, const earful_scatter_def* def) {
+    return guarded([&] {
+        if (!scene_of(engine).contains(to_cpp(scatter))) return EARFUL_STALE;
+        scene_of(engine).update_scatter(to_cpp(scatter), scatter_of(read(def, earful_scatter_def_init)));
+        return EARFUL_OK;
     });
 }
 
@@ -201,6 +239,10 @@ earful_status earful_duck(earful_engine* engine, earful_bus target, const earful
         const float threshold_db = optional_of(d.threshold_db).value_or(DuckDef{}.threshold_db);
         scene_of(engine).duck(to_cpp(target), {to_cpp(d.by), d.depth_db, d.attack, d.release, threshold_db});
     });
+}
+
+earful_status earful_remove_duck(earful_engine* engine, earful_bus target, earful_bus by) {
+    return guarded([&] { return scene_of(engine).remove_duck(to_cpp(target), to_cpp(by)) ? EARFUL_OK : EARFUL_STALE; });
 }
 
 void earful_swarm_def_init(earful_swarm_def* def, size_t size) {

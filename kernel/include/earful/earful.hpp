@@ -21,6 +21,7 @@
 #include "earful/propagation.hpp"
 #include "earful/report.hpp"
 #include "earful/rolloff.hpp"
+#include "earful/scatter.hpp"
 #include "earful/scene.hpp"
 #include "earful/snapshot.hpp"
 #include "earful/sound.hpp"

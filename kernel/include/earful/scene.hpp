@@ -14,6 +14,7 @@
 #include "earful/occlusion.hpp"
 #include "earful/propagation.hpp"
 #include "earful/report.hpp"
+#include "earful/scatter.hpp"
 #include "earful/snapshot.hpp"
 #include "earful/sound.hpp"
 #include "earful/swarm.hpp"
@@ -44,11 +45,17 @@ public:
     Sound add_sound(const SoundDef& def);
     /// Plays like any sound. A playback takes one emitter from the pool, and one more for each layer.
     Sound add_blend(const BlendDef& def);
+    /// Plays like a looping sound. `leave_loop` ends it when its spawns have played out.
+    Sound add_scatter(const ScatterDef& def);
     /// Replaces a sound's definition while its emitters play on, with no click. With other clips each goes on from the
     /// same time. A bad value changes nothing. It refuses a blend, and a change to or from a stream; one streamed
     /// file may take another's place.
     void update_sound(Sound sound, const SoundDef& def);
-    /// What to edit and pass to `update_sound`. None for a blend or a stale handle.
+    /// Likewise. A layer whose sound is in both definitions plays on, and a new one fades in, in step with the others.
+    void update_blend(Sound blend, const BlendDef& def);
+    /// Likewise, from its next spawn on.
+    void update_scatter(Sound scatter, const ScatterDef& def);
+    /// What to edit and pass to `update_sound`. None for a blend, a scatter or a stale handle.
     [[nodiscard]] std::optional<SoundDef> definition(Sound sound) const;
     /// Makes room for this many sounds and blends in all, so that adding them never copies the emitter pool.
     void reserve_sounds(std::size_t count);
@@ -70,6 +77,8 @@ public:
     bool remove_bus(Bus bus);
     /// A second call for the same two buses replaces the first.
     void duck(Bus target, const DuckDef& def);
+    /// False if there is none.
+    bool remove_duck(Bus target, Bus by);
 
     // These give a bus a buffer for as long as it needs one, and are refused with a Backend. What they take away fades
     // out, and a later one of them, or `release_removed`, frees it.

@@ -24,6 +24,13 @@ enum class Steal : std::uint8_t { quietest, oldest, newest };
 /// What an emitter does when it has no voice.
 enum class WhenVirtual : std::uint8_t { keep_time, end };
 
+/// How each play chooses among a sound's clips.
+enum class Pick : std::uint8_t {
+    random,    ///< Never the same twice running.
+    shuffle,   ///< Each once in a random order, then again in another; never the same twice running.
+    sequence,  ///< In order, round and round.
+};
+
 /// How a fade goes from one gain to another.
 enum class FadeShape : std::uint8_t {
     linear,       ///< The gain moves in a straight line.
@@ -33,7 +40,7 @@ enum class FadeShape : std::uint8_t {
 struct SoundDef {
     // Give exactly one of these three, or `streamed_file`.
     Clip clip{};
-    std::vector<Clip> clips{};  ///< Each play picks one at random, and never the same twice running.
+    std::vector<Clip> clips{};  ///< Each play takes one, as `pick` says.
     std::shared_ptr<Stream> stream{};
 
     float gain = 1;
@@ -74,6 +81,10 @@ struct SoundDef {
 
     /// In place of a clip: a StreamedFile, of which any number of emitters can play at once.
     std::shared_ptr<StreamSource> streamed_file{};
+
+    // A sound with either of these, or with a name, draws from a count of its own plays, so no other sound affects it.
+    Pick pick = Pick::random;
+    bool random_start = false;  ///< With no `offset_frames`, each play fades in at a random frame of its loop or clip.
 };
 
 struct ParameterValue {

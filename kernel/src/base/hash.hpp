@@ -12,4 +12,7 @@ constexpr std::uint64_t scramble(std::uint64_t bits) noexcept {
     return bits ^ bits >> 31;
 }
 
+/// Even from 0 to just below 1.
+constexpr double unit_interval(std::uint64_t bits) noexcept { return double(bits >> 11) * 0x1p-53; }
+
 }  // namespace earful::detail

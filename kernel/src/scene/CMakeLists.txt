@@ -22,8 +22,10 @@ target_sources(earful_kernel PRIVATE
   emitters/overrides.cpp
   emitters/timelines.cpp
   groups/blend_compiler.cpp
+  groups/blend_editor.cpp
   groups/group_table.cpp
   groups/layers.cpp
+  groups/scatters.cpp
   groups/swarm_occlusion.cpp
   groups/swarms.cpp
   occlusion/answers.cpp

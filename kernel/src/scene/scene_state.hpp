@@ -7,6 +7,8 @@
 #include "scene/api/explainer.hpp"
 #include "scene/emitters/launcher.hpp"
 #include "scene/groups/blend_compiler.hpp"
+#include "scene/groups/blend_editor.hpp"
+#include "scene/groups/scatters.hpp"
 #include "scene/occlusion/queries.hpp"
 #include "scene/planning/backend_driver.hpp"
 #include "scene/planning/graph_planner.hpp"
@@ -60,6 +62,8 @@ struct SceneState {
     OcclusionAnswers occlusion{context.kernels, pool, sounds, groups, listeners, timelines, perception, swarms, layers};
     Launcher launcher{context,   clock, refusals,    pool,      sounds, groups,  overrides, variations,
                       timelines, buses, bus_control, cooldowns, expiry, streams, layers,    occlusion};
+    Scatters scatters{context, clock,     refusals,   pool,      sounds,      groups,  overrides,
+                      buses,   listeners, variations, timelines, bus_control, launcher};
     Endings endings{config, pool, sounds, groups, overrides, voices, timelines, swarms};
 
     // What decides what is heard.
@@ -78,6 +82,7 @@ struct SceneState {
     std::optional<BackendDriver> backend;
     SoundEditor sound_editor{clock,       pool,    sounds,    groups, variations, timelines,
                              bus_control, streams, cooldowns, expiry, limiter};
+    BlendEditor blend_editor{sound_editor, clock, pool, sounds, groups, voices, timelines, bus_control, layers};
     Explainer explainer{pool,    sounds,  groups,     overrides, buses,  variations, timelines,
                         routing, streams, perception, swarms,    layers, filtering,  limiter};
 };

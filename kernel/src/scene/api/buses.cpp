@@ -55,6 +55,11 @@ void Scene::duck(Bus target, const DuckDef& def) {
     state_.ducking.add(target, def);
 }
 
+bool Scene::remove_duck(Bus target, Bus by) {
+    state_.refusals.require_idle();
+    return state_.ducking.remove(target, by);
+}
+
 bool Scene::fade_to(Bus bus, float gain, double seconds) noexcept {
     SceneState& s = state_;
     if (!valid_gain(gain)) return s.refusals.bad_value(kBadGain);

@@ -135,6 +135,8 @@ bool Scene::set_send(Emitter emitter, Bus target, float gain) noexcept {
     const Row row = s.edits.find(emitter);
     const std::uint32_t to = s.buses.find(target);
     if (row == kNone || to == kNone) return false;
+    if (s.sounds[s.pool.sound_of(row)].scatter)
+        return s.refusals.bad_value("sends: a scatter's spawns have those of their sound");
     if (s.backend) return s.refusals.bad_value(kNoGraphWithBackend);
     GraphLayout::Node* const node = s.graph.node_of(to);
     if (node == nullptr)

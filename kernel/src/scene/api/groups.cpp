@@ -57,6 +57,7 @@ Emitter Scene::play_swarm(Sound sound, const SwarmDef& def) {
     if (index == kNone) reject("sound", "not a sound of this scene");
     if (s.sounds[index].streams())
         reject("sound", "a swarm reads its loop in several places, so it cannot be a stream");
+    if (s.sounds[index].scatter) reject("sound", "a scatter cannot be a swarm");
     if (!(def.saturation > 0)) reject("saturation", "must be above 0", def.saturation);
     require_within("saturation", def.saturation, 0, limits::kCoordinate);
     require_within("gain", def.gain, 0, limits::kGain);

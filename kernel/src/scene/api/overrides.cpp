@@ -31,6 +31,7 @@ bool Scene::set_pan(Emitter emitter, std::optional<float> pan) noexcept {
     if (!within(pan.value_or(0), -1, 1)) return s.refusals.bad_value(kBadPan);
     const Row row = s.edits.find(emitter);
     if (row != kNone && pan && !s.pool.has(row, kNoPosition)) return s.refusals.bad_value(kPanWithPosition);
+    if (row != kNone && pan && s.sounds[s.pool.sound_of(row)].scatter) return s.refusals.bad_value(kPanOnScatter);
     return set_override(s.refusals, s.overrides, row, &EmitterOverrides::pan, pan);
 }
 

@@ -39,7 +39,8 @@ Emitter Scene::play(Sound sound, const PlayDef& def) noexcept {
         return {};
     }
     const std::uint32_t index = s.sounds.find(sound);
-    if (index != kNone && s.buses.find(def.bus) != kNone) return s.launcher.start(index, def);
+    if (index != kNone && s.buses.find(def.bus) != kNone)
+        return s.sounds[index].scatter ? s.scatters.start(index, def) : s.launcher.start(index, def);
     s.refusals.refuse(Refusal::Kind::removed,
                       index == kNone ? "sound: it has been removed, or is not of this scene" : kRemovedBus);
     return {};
@@ -74,6 +75,7 @@ bool Scene::resume(Emitter emitter) noexcept {
 bool Scene::seek(Emitter emitter, std::uint64_t frames) noexcept {
     SceneState& s = state_;
     const Row row = s.edits.find(emitter);
+    if (row != kNone && s.sounds[s.pool.sound_of(row)].scatter) return s.refusals.bad_value("a scatter cannot seek");
     if (row != kNone && !s.streams.can_seek(s.pool.sound_of(row)))
         return s.refusals.bad_value("this stream cannot seek");
     return s.edits.apply(row, [&](Row part) {

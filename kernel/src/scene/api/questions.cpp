@@ -9,7 +9,11 @@ EmitterInfo Scene::info(Emitter emitter) const noexcept {
     const Row row = state_.pool.find(emitter);
     if (row == kNone) return {};
     state_.clock.poll();
-    return state_.explainer.info(row);
+    if (!state_.sounds[state_.pool.sound_of(row)].scatter) return state_.explainer.info(row);
+    const Row spawn = state_.scatters.latest_spawn(row);
+    if (state_.timelines.pause_wanted(row)) return {.state = State::paused, .reason = Reason::paused};
+    return spawn != kNone ? state_.explainer.info(spawn)
+                          : EmitterInfo{.state = State::virtual_, .reason = Reason::scheduled};
 }
 
 std::optional<EmitterSettings> Scene::settings(Emitter emitter) const noexcept {

@@ -1,4 +1,4 @@
-// Adding, changing and removing sounds and blends.
+// Adding, changing and removing sounds, blends and scatters.
 #include "scene/api/arguments.hpp"
 #include "scene/scene_state.hpp"
 
@@ -52,20 +52,43 @@ Sound Scene::add_blend(const BlendDef& def) {
     return s.sounds.handle(s.sound_editor.add(std::move(blend)));
 }
 
+Sound Scene::add_scatter(const ScatterDef& def) {
+    SceneState& s = state_;
+    release_removed();
+    return s.sounds.handle(s.sound_editor.add(s.scatters.compile(def)));
+}
+
 void Scene::update_sound(Sound sound, const SoundDef& def) {
     SceneState& s = state_;
     release_removed();
     const std::uint32_t index = s.sounds.find(sound);
     if (index == kNone) reject("sound", "not a sound of this scene");
-    if (s.sounds[index].is_blend()) reject("sound", "it is a blend; update its layers' sounds");
+    if (s.sounds[index].is_blend()) reject("sound", "it is a blend, so use update_blend");
+    if (s.sounds[index].scatter) reject("sound", "it is a scatter, so use update_scatter");
     const auto compiled = compile_sound(s.context, def, s.buses.find(def.bus), &s.sounds[index]);
     with_sends(s, *compiled, [&] { s.sound_editor.replace(index, compiled); });
+}
+
+void Scene::update_blend(Sound blend, const BlendDef& def) {
+    SceneState& s = state_;
+    release_removed();
+    const std::uint32_t index = s.sounds.find(blend);
+    if (index == kNone || !s.sounds[index].is_blend()) reject("blend", "not a blend of this scene");
+    s.blend_editor.replace(index, s.blend_compiler.compile(def));
+}
+
+void Scene::update_scatter(Sound scatter, const ScatterDef& def) {
+    SceneState& s = state_;
+    release_removed();
+    const std::uint32_t index = s.sounds.find(scatter);
+    if (index == kNone || !s.sounds[index].scatter) reject("scatter", "not a scatter of this scene");
+    s.sounds.replace(index, s.scatters.compile(def));
 }
 
 std::optional<SoundDef> Scene::definition(Sound sound) const {
     const SceneState& s = state_;
     const std::uint32_t index = s.sounds.find(sound);
-    if (index == kNone || s.sounds[index].is_blend()) return std::nullopt;
+    if (index == kNone || s.sounds[index].is_blend() || s.sounds[index].scatter) return std::nullopt;
     SoundDef def = s.sounds[index].definition.restore(s.sounds[index].name, s.sounds[index].clips);
     if (def.bus) def.bus = s.buses.handle(s.sounds.ranks()[index].bus);  // the one that was given may have been removed
     for (const Send& send : s.sounds[index].sends) {

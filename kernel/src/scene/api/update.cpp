@@ -21,6 +21,7 @@ bool Scene::update(double dt) noexcept {
     s.cooldowns.prune();
     s.snapshots.update(dt);
     s.bus_control.update(dt);
+    s.scatters.update(dt);
     s.expiry.update(dt);
     s.streams.stop_drained();
     s.endings.end_finished(dt);

@@ -93,6 +93,16 @@ Row EmitterPool::add(std::uint32_t sound, std::uint32_t kind, std::uint16_t draw
     return row;
 }
 
+Row EmitterPool::add_like(Row model, std::uint32_t sound) noexcept {
+    const Row row = add(sound, 0, 0, 0);
+    const std::uint32_t own_slot = slot[row];
+    for_each_row_column([&](auto& column) { column.at(row) = column[model]; });
+    slot.at(row) = own_slot;
+    voice.at(row) = kNoVoice;
+    note_change(row);
+    return row;
+}
+
 bool EmitterPool::remove(Row row) noexcept {
     Members& members = members_[sound_of(row)];
     Slot& freed = slots_[slot[row]];

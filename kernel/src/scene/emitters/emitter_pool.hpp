@@ -63,6 +63,8 @@ public:
 
     /// Needs room. The row is at the origin with no position, and each owner of columns must then start its own.
     Row add(std::uint32_t sound, std::uint32_t kind, std::uint16_t draw_or_group, std::uint8_t clip) noexcept;
+    /// Needs room. A copy of another row, with no voice, as an emitter of this sound.
+    Row add_like(Row model, std::uint32_t sound) noexcept;
     /// Says whether the sound's last emitter was moved into the row.
     bool remove(Row row) noexcept;
 

@@ -1,6 +1,7 @@
 #include "scene/emitters/launcher.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/checks.hpp"
 
@@ -44,6 +45,8 @@ const char* Launcher::problem_with(const PlayDef& def, std::uint32_t sound) cons
             return "parameters: one is not a parameter of this sound";
         if (!valid(given.value)) return "parameters must be finite, and within 1e15";
     }
+    if (sounds_[sound].scatter && def.offset_frames != 0) return "offset_frames: a scatter has no frames";
+    if (sounds_[sound].scatter && def.pan) return kPanOnScatter;
     return def.offset_frames != 0 && !streams_.can_seek(sound) ? "offset_frames: this stream cannot seek" : nullptr;
 }
 
@@ -64,7 +67,7 @@ Cooldowns::Start Launcher::start_of(const PlayDef& def) const noexcept {
 Row Launcher::add_row(std::uint32_t sound, const PlayDef& def, std::uint32_t kind, std::uint16_t tag,
                       std::uint16_t draw) noexcept {
     const std::uint8_t clip =
-        sounds_.history(sound).pick_clip(sounds_[sound].clips.size(), variations_.clip_bits(draw));
+        sounds_.history(sound).pick_clip(sounds_[sound].pick, sounds_[sound].clips.size(), variations_.clip_bits(draw));
     const Row row =
         pool_.add(sound, kind | (def.position ? 0U : kNoPosition) | (def.relative ? kRelative : 0U), tag, clip);
     if (def.position) pool_.set_position(row, *def.position);
@@ -74,7 +77,19 @@ Row Launcher::add_row(std::uint32_t sound, const PlayDef& def, std::uint32_t kin
     return row;
 }
 
-void Launcher::start_row(Row row, const PlayDef& def) noexcept {
+std::uint64_t Launcher::random_offset(Row row) const noexcept {
+    const CompiledSound& sound = sounds_[pool_.sound_of(row)];
+    const Clip* const clip = timelines_.clip(row);
+    const LoopRegion whole{0, clip != nullptr ? clip->frames() : sound.streamed_file->frames().value_or(0)};
+    const std::optional<LoopRegion> loop = clip != nullptr ? clip->loop_region() : sound.streamed_file->loop_region();
+    const LoopRegion region = sound.loop ? loop.value_or(whole) : whole;
+    const double frame = std::lerp(double(region.start), double(region.end), variations_.start_share(row));
+    // A layer's offset counts the frames of its group's first.
+    return std::uint64_t(
+        pool_.has(row, kLayer) ? frame * groups_.of(row).clip_rate / timelines_.clip(row)->sample_rate() : frame);
+}
+
+std::uint64_t Launcher::start_row(Row row, const PlayDef& def) noexcept {
     const Pace& pace = context_.format.pace;
     const Variation variation = variations_.of(row);
     const bool swarm = pool_.has(row, kSwarmVoice);
@@ -85,18 +100,21 @@ void Launcher::start_row(Row row, const PlayDef& def) noexcept {
         overrides_.set(row, overrides_of(def));
     }
     pool_.set_user_data(row, def.user_data);
+    const bool random = def.offset_frames == 0 && sounds_[pool_.sound_of(row)].random_start;
+    const std::uint64_t offset = random ? random_offset(row) : def.offset_frames;
     timelines_.start(row, {.at_frame = def.at_frame,
                            .delay_frames = std::uint32_t(pace.frames(def.delay)),
-                           .offset_frames = def.offset_frames,
+                           .offset_frames = offset,
                            .fade_in_frames = layer ? 0 : std::uint32_t(pace.frames(def.fade_in)),
                            .fade_shape = def.fade_shape,
                            .gain = def.gain * variation.gain,
                            .pitch = def.pitch * variation.pitch,
                            .looping = swarm || sounds_[pool_.sound_of(row)].loop,
-                           .has_attack = !swarm});
+                           .has_attack = !swarm && !random});
     bus_control_.follow_bus(row);
     cooldowns_.add(pool_.sound_of(row), start_of(def));
     expiry_.start(row);
+    return offset;
 }
 
 Emitter Launcher::start_group(std::uint32_t sound, const PlayDef& def, std::uint32_t swarm) noexcept {
@@ -109,7 +127,7 @@ Emitter Launcher::start_group(std::uint32_t sound, const PlayDef& def, std::uint
     if (groups_.full()) return refuse(Refusal::Kind::no_room, "max_blends are already playing");
     if (pool_.room() <= rows) return refuse(Refusal::Kind::no_room, kPoolFull);
 
-    const std::uint16_t draw = variations_.next_draw();
+    const std::uint16_t draw = variations_.next_draw(sound);
     const GroupIndex group = groups_.open(sounds_.handle(sound), count, swarm, draw);
     const Row owner = add_row(kGroupSound, def, kGroup, group, draw);
     groups_.attach(owner);
@@ -136,10 +154,9 @@ Emitter Launcher::start(std::uint32_t sound, const PlayDef& def, std::uint32_t s
     if (pool_.room() == 0) return refuse(Refusal::Kind::no_room, kPoolFull);
     if (const char* shortage = streams_.shortage(sound)) return refuse(Refusal::Kind::no_room, shortage);
 
-    const std::uint16_t draw = variations_.next_draw();
+    const std::uint16_t draw = variations_.next_draw(sound);
     const Row row = add_row(sound, def, 0, draw, draw);
-    start_row(row, def);
-    streams_.start(row, def.offset_frames);
+    streams_.start(row, start_row(row, def));
     return pool_.handle(row);
 }
 

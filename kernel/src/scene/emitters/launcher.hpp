@@ -10,6 +10,8 @@
 
 namespace earful::detail {
 
+inline constexpr const char* kPanOnScatter = "pan: a scatter gives its spawns positions";
+
 class Launcher {
 public:
     Launcher(const SceneContext& context, Clock& clock, Refusals& refusals, EmitterPool& pool, SoundTable& sounds,
@@ -28,7 +30,9 @@ private:
     /// `kind` has the flags that say what the row is for.
     Row add_row(std::uint32_t sound, const PlayDef& def, std::uint32_t kind, std::uint16_t tag,
                 std::uint16_t draw) noexcept;
-    void start_row(Row row, const PlayDef& def) noexcept;
+    [[nodiscard]] std::uint64_t random_offset(Row row) const noexcept;
+    /// Returns its offset.
+    std::uint64_t start_row(Row row, const PlayDef& def) noexcept;
     Emitter start_group(std::uint32_t sound, const PlayDef& def, std::uint32_t swarm) noexcept;
 
     const SceneContext& context_;

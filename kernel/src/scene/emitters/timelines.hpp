@@ -72,6 +72,8 @@ public:
 
     /// Acts on all that has fallen due, and lists the rows that have ended. A group's own ends with its last layer.
     void review_due(double dt, List<Emitter>& ended) noexcept;
+    /// For a group that has been given other layers.
+    void note_layers_changed() noexcept { any_played_out_ = any_layer_ending_ = true; }
     /// Whether some layer has played out since the last call.
     bool take_played_out() noexcept { return std::exchange(any_played_out_, false); }
     /// Whether some layer has ended, played out or come back since the last call.

@@ -72,7 +72,7 @@ CompiledLayer BlendCompiler::compile_layer(const Layer& def, Inputs& inputs) con
     const std::uint32_t sound = sounds_.find(def.sound);
     if (sound == kNone) reject("sound", "a layer's sound is not in this scene");
     if (sounds_[sound].clips.empty())
-        reject("sound", "a layer's sound must be made of clips, and not be a stream or a blend");
+        reject("sound", "a layer's sound must be made of clips, and not be a stream, a blend or a scatter");
 
     CompiledLayer layer(context_.config.memory);
     layer.sound = def.sound;

@@ -49,6 +49,13 @@ void GroupTable::attach_layer(Row row, std::uint32_t layer, std::uint32_t clip_r
     ++layer_rows_;
 }
 
+void GroupTable::set_layers(GroupIndex index, const LayerSlots& slots, std::uint32_t count) noexcept {
+    Group& group = groups_[index];
+    layer_rows_ += count - group.live_layers;
+    group.layer_slots = slots;
+    group.layers = group.live_layers = count;
+}
+
 bool GroupTable::detach_layer(Row row) noexcept {
     Group& group = groups_[index_of(row)];
     group.layer_slots[layer_of(row)] = kNone;

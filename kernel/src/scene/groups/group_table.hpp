@@ -10,6 +10,7 @@
 namespace earful::detail {
 
 using GroupIndex = std::uint16_t;
+using LayerSlots = std::array<std::uint32_t, limits::kLayers>;
 inline constexpr GroupIndex kNoGroup = 0xffff;
 
 struct Group {
@@ -17,8 +18,8 @@ struct Group {
     std::uint32_t slot = 0;       // of its own row
     std::uint32_t swarm = kNone;  // its index among the swarms
     std::uint32_t layers = 0, live_layers = 0;
-    std::array<std::uint32_t, limits::kLayers> layer_slots{};  // kNone once ended
-    std::uint32_t clip_rate = 0;                               // of its first layer, in whose frames a seek is counted
+    LayerSlots layer_slots{};     // kNone once ended
+    std::uint32_t clip_rate = 0;  // of its first layer, in whose frames a seek is counted
     std::uint32_t playing_index = 0;
     GroupIndex previous = kNoGroup;  // among those of its sound
     GroupIndex next = kNoGroup;
@@ -40,6 +41,8 @@ public:
     GroupIndex open(Sound sound, std::uint32_t layers, std::uint32_t swarm, std::uint16_t draw) noexcept;
     void attach(Row row) noexcept { groups_[index_of(row)].slot = pool_.slot[row]; }
     void attach_layer(Row row, std::uint32_t layer, std::uint32_t clip_rate) noexcept;
+    /// Replaces all its layers with so many live ones.
+    void set_layers(GroupIndex index, const LayerSlots& slots, std::uint32_t count) noexcept;
     /// For a layer whose clip has been replaced.
     void note_clip_rate(Row row, std::uint32_t clip_rate) noexcept;
     /// Says whether that was the group's last layer, in which case the group must be closed.

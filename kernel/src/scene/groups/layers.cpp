@@ -28,6 +28,18 @@ void Layers::start(GroupIndex group, std::span<const ParameterValue> parameters)
     for (const ParameterValue& given : parameters) set_parameter(groups_.row_of(group), given.parameter, given.value);
 }
 
+void Layers::redefine(GroupIndex group, const CompiledSound& old) noexcept {
+    const State before = states_[group];
+    State& state = states_[group];
+    const auto& parameters = played(groups_.row_of(group)).parameters;
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        const std::uint32_t was = old.parameter_index(parameters[i].id);
+        state.inputs[i] = was != kNone ? before.inputs[was] : 0;
+        state.targets[i] = was != kNone ? before.targets[was] : 0;
+    }
+    state.muffling = {};
+}
+
 bool Layers::set_parameter(Row row, Parameter parameter, float value) noexcept {
     const std::uint32_t index = played(row).parameter_index(parameter);
     if (index != kNone) states_[groups_.index_of(row)].targets[index] = value;

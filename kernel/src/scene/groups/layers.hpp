@@ -16,6 +16,8 @@ public:
     /// Set-up, before each blend or swarm: makes room for the groups, in a scene of so many sounds.
     void reserve(std::uint32_t sounds);
     void start(GroupIndex group, std::span<const ParameterValue> parameters) noexcept;
+    /// After its blend has been replaced: the parameters that it still has keep their values.
+    void redefine(GroupIndex group, const CompiledSound& old) noexcept;
     /// For any row. False if the parameter is not one of its blend's.
     bool set_parameter(Row row, Parameter parameter, float value) noexcept;
 

@@ -44,6 +44,18 @@ void Ducking::add(Bus target, const DuckDef& def) {
     ducks_.push_back(duck);
 }
 
+bool Ducking::remove(Bus target, Bus by) noexcept {
+    if (buses_.find(target) == kNone || buses_.find(by) == kNone) return false;
+    const auto found = index_by_key_.find(key_of(buses_.find(target), buses_.find(by)));
+    if (found == index_by_key_.end()) return false;
+    buses_.set_duck_gain(buses_.find(target), 1);
+    ducks_[found->second] = ducks_.back();
+    index_by_key_.find(ducks_.back().key())->second = found->second;
+    ducks_.pop_back();
+    index_by_key_.erase(found);
+    return true;
+}
+
 void Ducking::forget_removed_buses() noexcept {
     std::size_t kept = 0;
     for (const Duck& duck : ducks_) {

@@ -14,12 +14,18 @@ public:
 
     /// Set-up. A second one for the same two buses replaces the first. Throws std::invalid_argument.
     void add(Bus target, const DuckDef& def);
+    /// Set-up. False if there is none.
+    bool remove(Bus target, Bus by) noexcept;
     /// Set-up. Drops those of buses that have been removed.
     void forget_removed_buses() noexcept;
 
     void update(double dt) noexcept;
 
 private:
+    static std::uint32_t key_of(std::uint32_t target, std::uint32_t by) noexcept {
+        return target * limits::kBuses + by;
+    }
+
     struct Duck {
         std::uint32_t target;
         std::uint32_t by;
@@ -29,7 +35,7 @@ private:
         double release;
         double amount = 0;  // 0 to 1
 
-        [[nodiscard]] std::uint32_t key() const noexcept { return target * limits::kBuses + by; }
+        [[nodiscard]] std::uint32_t key() const noexcept { return key_of(target, by); }
     };
     struct Tally {
         float loudest_voice = 0;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/checks.hpp"
+#include "base/hash.hpp"
 #include "scene/routing/buses.hpp"
 
 namespace earful::detail {
@@ -35,6 +36,10 @@ void check_sound(const SoundDef& def, std::uint32_t bus) {
     require_within("pitch_variation_semitones", def.pitch_variation_semitones, 0, 24);
     require_within("gain_variation_db", def.gain_variation_db, 0, 40);
 
+    if (def.pick > Pick::sequence) reject("pick", "must be random, shuffle or sequence");
+    if (def.random_start && def.stream) reject("random_start", "it needs clips or a streamed file, not a Stream");
+    if (def.random_start && def.streamed_file && !def.streamed_file->frames())
+        reject("random_start", "this streamed file does not give its length");
     if (bus == kNone) reject("bus", "not a bus of this scene");
 }
 
@@ -101,9 +106,15 @@ std::shared_ptr<CompiledSound> new_compiled_sound(std::pmr::memory_resource* mem
     return std::allocate_shared<CompiledSound>(std::pmr::polymorphic_allocator<>(memory), memory);
 }
 
+void compile_name(std::string_view name, CompiledSound& sound) {
+    require_within("the length of name", double(name.size()), 0, limits::kNameBytes);
+    sound.name = name;
+    // Not std::hash, so that a name draws alike on every platform.
+    for (const char letter : name) sound.name_hash = scramble(sound.name_hash + std::uint8_t(letter));
+}
+
 template <class Def>
 void compile_limits(const SceneContext& context, const Def& def, CompiledSound& sound) {
-    require_within("the length of name", double(def.name.size()), 0, limits::kNameBytes);
     if (def.max_instances == 0U) reject("max_instances", "must be at least 1", 0);
     if (def.steal > Steal::newest) reject("steal", "must be quietest, oldest or newest");
     if (def.when_virtual > WhenVirtual::end) reject("when_virtual", "must be keep_time or end");
@@ -111,7 +122,7 @@ void compile_limits(const SceneContext& context, const Def& def, CompiledSound& 
     if (!(def.cooldown_radius >= 0)) reject("cooldown_radius", "must be 0 or more", def.cooldown_radius);
     if (!(def.max_wait >= 0)) reject("max_wait", "must be 0 or more", def.max_wait);
 
-    sound.name = def.name;
+    compile_name(def.name, sound);
     const std::uint32_t limit = def.max_instances.value_or(kNone);
     sound.rank.limit = limit < context.config.max_emitters ? limit : kNone;
     sound.rank.steal = def.steal;
@@ -141,6 +152,8 @@ std::shared_ptr<const CompiledSound> compile_sound(const SceneContext& context, 
     constexpr float kNoRadius = 1e-9f;  // keeps the kernels from dividing by 0
     sound.pan_radius = std::max(def.pan_radius.value_or(def.rolloff.min_distance()), kNoRadius);
     sound.high_pass_hz = def.high_pass_hz;
+    sound.pick = def.pick;
+    sound.random_start = def.random_start;
     sound.pitch_variation = def.pitch_variation_semitones / 12;
     sound.gain_variation = def.gain_variation_db / kDecibelsPerDoubling;
     sound.rank.gain = def.gain;

@@ -6,6 +6,7 @@
 
 #include "assets/curve_table.hpp"
 #include "earful/blend.hpp"
+#include "earful/scatter.hpp"
 #include "earful/sound.hpp"
 #include "scene/context.hpp"
 #include "scene/sounds/stored_definition.hpp"
@@ -30,6 +31,12 @@ struct CompiledLayer {
 struct BlendParameter {
     Parameter id;
     float rate = 0;  // units a second; infinite for no seek
+};
+
+struct CompiledScatter {
+    Sound sound;
+    Range interval;
+    Range radius;
 };
 
 /// Holds a stream for one sound. Another may take the stream when this is gone.
@@ -82,6 +89,9 @@ struct CompiledSound {
     bool follows_blocked = false;                   // a blend with a layer whose gain does
     float pitch_variation = 0, gain_variation = 0;  // octaves, and powers of two
     std::uint64_t cooldown_frames = 0;
+    Pick pick = Pick::random;
+    bool random_start = false;
+    std::uint64_t name_hash = 0;
     float cooldown_radius = kInfinity;
     double max_wait = kInfinity;
     float pan_radius = 1;
@@ -99,9 +109,11 @@ struct CompiledSound {
     CurveTable rolloff_curve{memory}, occlusion_gain{memory}, occlusion_muffling{memory}, distance_muffling{memory};
     std::pmr::vector<CompiledLayer> layers{memory};
     std::pmr::vector<BlendParameter> parameters{memory};
+    std::optional<CompiledScatter> scatter;
 };
 
 [[nodiscard]] std::shared_ptr<CompiledSound> new_compiled_sound(std::pmr::memory_resource* memory);
+void compile_name(std::string_view name, CompiledSound& sound);
 /// The name, instance limit and cooldown, which a SoundDef and a BlendDef both have.
 template <class Def>
 void compile_limits(const SceneContext& context, const Def& def, CompiledSound& sound);

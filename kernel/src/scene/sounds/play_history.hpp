@@ -2,8 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <bitset>
 #include <cstdint>
 #include <optional>
+
+#include "earful/sound.hpp"
 
 namespace earful::detail {
 
@@ -12,10 +15,15 @@ constexpr std::uint64_t birth_of(std::uint64_t frame) noexcept { return frame >>
 
 class PlayHistory {
 public:
-    /// Never the same twice running. Call it before `add_start`.
-    std::uint8_t pick_clip(std::size_t clips, std::uint64_t random) noexcept {
+    /// Counts a play, and returns how many came before it.
+    std::uint64_t count_play() noexcept { return plays_++; }
+
+    /// Call it before `add_start`.
+    std::uint8_t pick_clip(Pick pick, std::size_t clips, std::uint64_t random) noexcept {
         if (clips < 2) return 0;
-        last_clip_ = std::uint8_t(last_start_ ? (last_clip_ + 1 + random % (clips - 1)) % clips : random % clips);
+        std::uint64_t clip = last_start_ ? last_clip_ + 1 : 0;
+        if (pick == Pick::random) clip += random % (last_start_ ? clips - 1 : clips);
+        last_clip_ = std::uint8_t(pick == Pick::shuffle ? deal(clips, random) : clip % clips);
         return last_clip_;
     }
 
@@ -36,9 +44,27 @@ public:
     [[nodiscard]] std::uint64_t latest_start() const noexcept { return latest_start_; }
 
 private:
+    using ClipSet = std::bitset<limits::kClipsPerSound>;
+
+    std::size_t deal(std::size_t clips, std::uint64_t random) noexcept {
+        const ClipSet all = ~ClipSet{} >> (limits::kClipsPerSound - clips);
+        ClipSet left = all & ~dealt_;
+        if (left.none()) {
+            dealt_.reset();
+            left = all;
+            left[last_clip_] = false;
+        }
+        std::size_t clip = 0;
+        for (std::size_t skip = std::size_t(random % left.count()); !left[clip] || skip-- > 0;) ++clip;
+        dealt_[clip] = true;
+        return clip;
+    }
+
     std::optional<std::uint64_t> last_start_;
     std::uint64_t latest_start_ = 0, last_birth_ = 0, last_scheduled_birth_ = 0;
     std::uint8_t last_clip_ = 0;
+    std::uint64_t plays_ = 0;
+    ClipSet dealt_;  // in this round of a shuffle
 };
 
 }  // namespace earful::detail

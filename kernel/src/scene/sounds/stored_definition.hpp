@@ -16,10 +16,10 @@ inline auto plain_fields(SoundDef& def) {
     auto& [clip, clips, stream, gain, pitch, loop, rolloff, priority, max_instances, cone, spread, doppler, bus, pan,
            attenuate, occlusion_gain, occlusion_cutoff_hz, distance_cutoff_hz, steal, when_virtual, cooldown,
            pitch_variation_semitones, gain_variation_db, name, pan_radius, cooldown_radius, max_wait, high_pass_hz,
-           sends, send_rolloff, streamed_file] = def;
+           sends, send_rolloff, streamed_file, pick, random_start] = def;
     return std::tie(stream, gain, pitch, loop, rolloff, priority, max_instances, cone, spread, doppler, bus, pan,
                     attenuate, steal, when_virtual, cooldown, pitch_variation_semitones, gain_variation_db, pan_radius,
-                    cooldown_radius, max_wait, high_pass_hz, send_rolloff, streamed_file);
+                    cooldown_radius, max_wait, high_pass_hz, send_rolloff, streamed_file, pick, random_start);
 }
 
 class StoredDefinition {

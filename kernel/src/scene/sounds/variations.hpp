@@ -15,11 +15,21 @@ struct Variation {
 
 class Variations {
 public:
-    Variations(std::uint64_t seed, const EmitterPool& pool, const SoundTable& sounds, const GroupTable& groups)
+    Variations(std::uint64_t seed, const EmitterPool& pool, SoundTable& sounds, const GroupTable& groups)
         : seed_(scramble(seed)), pool_(pool), sounds_(sounds), groups_(groups) {}
 
-    /// Counts plays, and wraps.
-    std::uint16_t next_draw() noexcept { return draws_++; }
+    /// For a play of this sound: from its own count of plays if it asks for that, and otherwise the scene's, which
+    /// wraps.
+    std::uint16_t next_draw(std::uint32_t index) noexcept {
+        const CompiledSound& sound = sounds_[index];
+        if (sound.name.empty() && sound.pick == Pick::random && !sound.random_start) return draws_++;
+        const std::uint64_t key = sound.name.empty() ? scramble(index) : sound.name_hash;
+        return std::uint16_t(scramble(key + sounds_.history(index).count_play()));
+    }
+    /// From 0 to 1.
+    [[nodiscard]] double start_share(Row row) const noexcept {
+        return unit_interval(scramble(clip_bits(groups_.draw_of(row))));
+    }
     [[nodiscard]] std::uint64_t clip_bits(std::uint16_t draw) const noexcept {
         return scramble(scramble(seed_ + draw));
     }
@@ -38,7 +48,7 @@ public:
 private:
     const std::uint64_t seed_;
     const EmitterPool& pool_;
-    const SoundTable& sounds_;
+    SoundTable& sounds_;
     const GroupTable& groups_;
     std::uint16_t draws_ = 0;
 };

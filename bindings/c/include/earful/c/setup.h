@@ -36,6 +36,7 @@ typedef struct earful_cone {
 
 enum { EARFUL_STEAL_QUIETEST, EARFUL_STEAL_OLDEST, EARFUL_STEAL_NEWEST };
 enum { EARFUL_WHEN_VIRTUAL_KEEP_TIME, EARFUL_WHEN_VIRTUAL_END };
+enum { EARFUL_PICK_RANDOM, EARFUL_PICK_SHUFFLE, EARFUL_PICK_SEQUENCE };
 
 typedef struct earful_sound_def {
     size_t size;
@@ -75,6 +76,8 @@ typedef struct earful_sound_def {
     size_t send_count;
     float send_rolloff;
     const earful_streamed_file* streamed_file;  ///< In place of a clip.
+    int32_t pick;                               ///< EARFUL_PICK_*
+    bool random_start;
 } earful_sound_def;
 void earful_sound_def_init(earful_sound_def* def, size_t size);
 
@@ -118,8 +121,26 @@ typedef struct earful_blend_def {
 void earful_blend_def_init(earful_blend_def* def, size_t size);
 
 earful_status earful_add_blend(earful_engine* engine, const earful_blend_def* def, earful_sound* blend);
+earful_status earful_update_blend(earful_engine* engine, earful_sound blend, const earful_blend_def* def);
 earful_status earful_find_parameter(const earful_engine* engine, earful_sound blend, const char* name,
                                     earful_parameter* parameter);
+
+typedef struct earful_range {
+    double min;
+    double max;
+} earful_range;
+
+typedef struct earful_scatter_def {
+    size_t size;
+    earful_sound sound;
+    earful_range interval;
+    earful_range radius;
+    const char* name;
+} earful_scatter_def;
+void earful_scatter_def_init(earful_scatter_def* def, size_t size);
+
+earful_status earful_add_scatter(earful_engine* engine, const earful_scatter_def* def, earful_sound* scatter);
+earful_status earful_update_scatter(earful_engine* engine, earful_sound scatter, const earful_scatter_def* def);
 
 typedef struct earful_duck_def {
     size_t size;
@@ -133,6 +154,8 @@ void earful_duck_def_init(earful_duck_def* def, size_t size);
 
 earful_status earful_add_bus(earful_engine* engine, const char* name, earful_bus parent, earful_bus* bus);
 earful_status earful_duck(earful_engine* engine, earful_bus target, const earful_duck_def* def);
+/// EARFUL_STALE if there is none.
+earful_status earful_remove_duck(earful_engine* engine, earful_bus target, earful_bus by);
 
 typedef struct earful_swarm_def {
     size_t size;
