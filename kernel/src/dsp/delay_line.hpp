@@ -37,15 +37,16 @@ public:
 
     /// The chunk that starts `delay` frames before the head.
     [[nodiscard]] const float* tap(std::uint32_t delay) const noexcept {
-        if (delay <= head_) return ring_ + (head_ - delay);
-        return wrapped_ || delay - head_ <= kLongestChunk ? ring_ + (size_ + head_ - delay) : kZeros;
+        if (!wrapped_ && delay > head_ + kLongestChunk) return kZeros;
+        const std::uint32_t at = head_ - delay;
+        return ring_ + std::min(at, at + size_);  // whichever is not below zero, with no branch to mispredict
     }
 
     void advance(std::uint32_t frames) noexcept {
         head_ += frames;
-        if (head_ < size_) return;
-        head_ = 0;
-        wrapped_ = true;
+        const bool wraps = head_ == size_;
+        wrapped_ |= wraps;
+        head_ *= std::uint32_t(!wraps);
     }
 
     void clear() noexcept {

@@ -22,6 +22,10 @@ constexpr float kDeadTail = 2e-7f;            // -134 dB
 /// Which row of the matrix's upper half each speaker hears. The first two differ by the pattern that best cancels a
 /// steady trend along the lines.
 constexpr std::array<std::uint32_t, kReverbSpeakers> kSpeakerRows{1, 6, 2, 5, 3, 4, 7};
+/// They keep the bass of a speaker's reflections from adding up, and from matching another's.
+constexpr float kReflectionSigns[kReverbSpeakers][kReflections]{
+    {1, -1, 1, -1, -1, 1}, {1, 1, -1, -1, 1, -1}, {1, -1, -1, 1, 1, -1}, {-1, -1, 1, 1, -1, 1},
+    {-1, 1, 1, -1, 1, -1}, {1, 1, -1, 1, -1, -1}, {-1, 1, -1, -1, 1, 1}};
 
 /// Turns each pair of lines into each other by a slowly swinging angle, so that the tail does not ring. Unlike a
 /// swinging delay it loses no treble.
@@ -63,6 +67,7 @@ public:
           speakers_(channels_ - (lfe_channel(channels_) < channels_ ? 1 : 0)),
           memory_(format.memory),
           fade_(format.sample_rate) {
+        for (std::uint32_t speaker = 0; speaker < speakers_; ++speaker) heard_ |= 1u << kSpeakerRows[speaker];
         const ReverbTaps longest(format.sample_rate, kLargestRoom, kLongestPreDelay);
         std::size_t floats = 0;
         each_delay(longest, [&](DelayLine&, std::uint32_t delay) { floats += stride(delay); });
@@ -77,20 +82,19 @@ public:
     bool process(const EffectBlock& block) noexcept override {
         for (std::uint32_t first = 0; first < block.frames; first += chunk_) {
             const Chunk chunk{block, first, chunk_};
-            const float input_peak = take_input(chunk);
-            if (empty_ && input_peak <= kDeadTail) {
+            take_input(chunk);
+            const bool fed = audible(inputs_[0].head()) || audible(inputs_[1].head());
+            if (empty_ && !fed) {
                 const Ramp dry = chunk.ramp(Reverb::kDry);
                 for (std::uint32_t c = 0; c < channels_; ++c) pass(chunk.row(c), dry);
                 continue;
             }
             follow_parameters(chunk);
             circulate();
-            float peak = input_peak;
-            kernels_.meter(rows_[kSpeakerRows[0]], chunk_, peak);
             write_output(chunk);
             each_delay(taps_, [&](DelayLine& line, std::uint32_t) { line.advance(chunk_); });
 
-            quiet_frames_ = peak > kDeadTail ? 0 : quiet_frames_ + chunk_;
+            quiet_frames_ = fed || audible(rows_[kSpeakerRows[0]]) ? 0 : quiet_frames_ + chunk_;
             if (quiet_frames_ > taps_.longest_input + 2 * taps_.longest_line) clear();
         }
         return !empty_;
@@ -127,18 +131,20 @@ private:
         for (std::uint32_t line = 0; line < kReverbLines; ++line) visit(lines_[line], taps.lines[line]);
     }
 
+    [[nodiscard]] bool audible(const float* row) const noexcept {
+        return std::abs(row[0]) > kDeadTail || !kernels_.floats_within(row, chunk_, kDeadTail);
+    }
+
     void pass(float* row, Ramp gain) const noexcept {
         const WeighedRow weighed{row, gain};
         effects_.weigh(&weighed, 1, row, chunk_);
     }
 
-    /// Each side takes its speakers and the centre, so that the same signal in all speakers keeps its energy. Returns
-    /// the peak.
-    float take_input(const Chunk& chunk) noexcept {
+    /// Each side takes its speakers and the centre, so that the same signal in all speakers keeps its energy.
+    void take_input(const Chunk& chunk) noexcept {
         const std::uint32_t pairs = speakers_ / 2;
         const bool centre = speakers_ % 2 != 0;
         const float gain = std::sqrt(float(speakers_) / 2) / (float(pairs) + (centre ? 0.5f : 0));
-        float peak = 0;
         for (std::uint32_t side = 0; side < kReverbSides; ++side) {
             std::array<WeighedRow, kChannels / 2> rows{};
             std::uint32_t count = 0;
@@ -148,9 +154,7 @@ private:
             if (centre) rows[count++] = {chunk.row(pairs > 0 ? 2 : 0), {gain / 2, gain / 2}};
             effects_.weigh(rows.data(), count, inputs_[side].head(), chunk_);
             inputs_[side].seal(chunk_);
-            kernels_.meter(inputs_[side].head(), chunk_, peak);
         }
-        return peak;
     }
 
     void follow_parameters(const Chunk& chunk) noexcept {
@@ -198,6 +202,7 @@ private:
         const ReverbGains& before = moving_ ? old_gains_ : gains_;
         DiffuseArgs diffuse;
         ScatterArgs scatter;
+        diffuse.moving = moving_;
         diffuse.gain = {before.tail, gains_.tail};
         for (std::uint32_t side = 0; side < kReverbSides; ++side) {
             diffuse.in[side] = read(inputs_[side], old_taps_.tail, taps_.tail, diffused_[side]);
@@ -212,22 +217,21 @@ private:
         }
         effects_.diffuse(diffuse, chunk_);
 
-        AbsorbArgs absorb{{},
-                          &before.shelves,
-                          &gains_.shelves,
-                          tuning_.low_keep,
-                          tuning_.low_push,
-                          tuning_.high_near,
-                          tuning_.high_far,
-                          &shelves_};
+        AbsorbArgs absorb;
+        absorb.before = &before.shelves;
+        absorb.after = &gains_.shelves;
+        absorb.poles = tuning_.poles;
+        absorb.low_shelf = moving_ || decay_.low != decay_.middle;
+        absorb.states = &shelves_;
         for (std::uint32_t line = 0; line < kReverbLines; ++line) {
-            absorb.lines[line] = read(lines_[line], old_taps_.lines[line], taps_.lines[line], rows_[line]);
+            absorb.lines[line] = read(lines_[line], old_taps_.lines[line], taps_.lines[line], faded_[line]);
             scatter.heads[line] = lines_[line].head();
         }
-        effects_.absorb(absorb, rows_, chunk_);
+        effects_.absorb(absorb, absorbed_, chunk_);
 
+        scatter.heard = heard_;
         turns_.advance(float(chunk_) / float(tuning_.sample_rate), scatter);
-        effects_.scatter(scatter, rows_, chunk_);
+        effects_.scatter(scatter, absorbed_, rows_, chunk_);
         for (DelayLine& line : lines_) line.seal(chunk_);
     }
 
@@ -243,18 +247,19 @@ private:
                 continue;
             }
             std::array<WeighedRow, 2 + 2 * kReflections> rows;
-            rows[0] = {chunk.row(channel), dry};
-            rows[1] = {rows_[kSpeakerRows[speaker]], wet};
-            std::uint32_t count = 2;
-            for (std::uint32_t k = 0; k < kReflections; ++k) {
-                // A speaker's first reflection is of its own side. The signs keep the bass from adding up.
-                const DelayLine& input = inputs_[(channel + k) % kReverbSides];
-                const float sign = ((0x2d1au >> speaker >> k) & 1) != 0 && k > 0 ? -1.0f : 1.0f;
-                const Ramp gain = early * Ramp{sign * before.reflections[k], sign * gains_.reflections[k]};
-                rows[count++] = {input.tap(taps_.reflections[speaker][k]), fading_ ? gain * new_share_ : gain};
-                if (fading_)
-                    rows[count++] = {input.tap(old_taps_.reflections[speaker][k]), gain * complement(new_share_)};
-            }
+            std::uint32_t count = 0;
+            if (dry.before != 0 || dry.after != 0) rows[count++] = {chunk.row(channel), dry};
+            rows[count++] = {rows_[kSpeakerRows[speaker]], wet};
+            const auto reflect = [&](const ReverbTaps& taps, Ramp gain) {
+                for (std::uint32_t k = 0; k < kReflections; ++k) {
+                    // A speaker's first reflection is of its own side.
+                    const float sign = kReflectionSigns[speaker][k];
+                    rows[count++] = {inputs_[(channel + k) % kReverbSides].tap(taps.reflections[speaker][k]),
+                                     gain * Ramp{sign * before.reflections[k], sign * gains_.reflections[k]}};
+                }
+            };
+            reflect(taps_, fading_ ? early * new_share_ : early);
+            if (fading_) reflect(old_taps_, early * complement(new_share_));
             effects_.weigh(rows.data(), count, chunk.row(channel), chunk_);
             ++speaker;
         }
@@ -264,6 +269,7 @@ private:
     const EffectKernels& effects_;
     const ReverbTuning tuning_;
     const std::uint32_t chunk_, channels_, speakers_;
+    std::uint32_t heard_ = 0;
 
     Column<float> memory_;
     std::array<DelayLine, kReverbSides> inputs_;
@@ -271,7 +277,9 @@ private:
     std::array<DelayLine, kReverbLines> lines_;
     ShelfStates shelves_{};
     LineTurns turns_;
+    alignas(64) ReverbFrames absorbed_{};
     alignas(64) ReverbRows rows_{};
+    alignas(64) float faded_[kReverbLines][kReverbChunk]{};
     alignas(64) float diffused_[kReverbSides][kReverbChunk]{};
 
     ReverbTaps taps_, old_taps_;

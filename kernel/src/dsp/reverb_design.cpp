@@ -79,11 +79,11 @@ ReverbTuning::ReverbTuning(std::uint32_t rate) noexcept
         }
     }
     const std::array low = shelf_section(low_warp, 1, 1);
-    low_keep = float(-low[1] / low[0] - 1);
-    low_push = float(4 * low_warp * low_warp / low[0]);
+    poles.low_keep = float(-low[1] / low[0] - 1);
+    poles.low_push = float(4 * low_warp * low_warp / low[0]);
     const std::array high = shelf_section(high_warp, 1, 1);
-    high_near = float(-high[1] / high[0]);
-    high_far = float(-high[2] / high[0]);
+    poles.high_near = float(-high[1] / high[0]);
+    poles.high_far = float(-high[2] / high[0]);
 }
 
 ReverbGains::ReverbGains(const ReverbTuning& tuning, const ReverbTaps& taps, const DecayTimes& decay) noexcept {

@@ -33,7 +33,7 @@ struct ReverbTuning {
     std::uint32_t longest_chunk;  // no line is shorter
     std::array<std::array<std::uint32_t, kDiffusers>, kReverbSides> diffusers{};
     double low_warp, high_warp;  // tan(pi f / rate) of the two crossovers
-    float low_keep, low_push, high_near, high_far;
+    ShelfPoles poles{};
 };
 
 /// Seconds to fall 60 dB.

@@ -24,19 +24,28 @@ void weigh(const WeighedRow* rows, std::uint32_t count, float* out, std::uint32_
 void diffuse(const DiffuseArgs& a, std::uint32_t frames) noexcept {
     for (std::uint32_t side = 0; side < kReverbSides; ++side) {
         for (std::uint32_t i = 0; i < frames; ++i) {
-            float x = a.in[side][i] * value_at(a.gain, i, frames);
+            float x = a.in[side][i] * value_at(a.gain, i, frames) + kDiffuserBias;
             for (const Diffuser& stage : a.stages[side]) {
                 const float old = stage.delayed[i] * value_at(stage.damping, i, frames);
-                const float fed = (old * kDiffusion + kSubnormalSink + x) - kSubnormalSink;
+                const float fed = old * kDiffusion + x;
                 stage.head[i] = stage.mirror[i] = fed;
                 x = old - kDiffusion * fed;
             }
-            a.out[side][i] = x;
+            a.out[side][i] = (x + kBiasSink) - kBiasSink;
         }
     }
 }
 
-void absorb(const AbsorbArgs& a, ReverbRows& out, std::uint32_t frames) noexcept {
+void butterflies(float* x, std::uint32_t span) noexcept {
+    for (std::uint32_t line = 0; line < kReverbLines; ++line) {
+        if ((line & span) != 0) continue;
+        const float difference = x[line] - x[line + span];
+        x[line] += x[line + span];
+        x[line + span] = difference;
+    }
+}
+
+void absorb(const AbsorbArgs& a, ReverbFrames& out, std::uint32_t frames) noexcept {
     ShelfStates& s = *a.states;
     for (std::uint32_t i = 0; i < frames; ++i) {
         for (std::uint32_t line = 0; line < kReverbLines; ++line) {
@@ -46,37 +55,32 @@ void absorb(const AbsorbArgs& a, ReverbRows& out, std::uint32_t frames) noexcept
             const float x = a.lines[line][i];
             const float shelved =
                 x + zero(ShelfZeros::kLowBand) * s.band[line] + zero(ShelfZeros::kLowLevel) * s.low[line];
-            const float error = x - s.low[line];
-            s.low[line] += a.low_push * s.band[line];
-            s.band[line] = a.low_keep * s.band[line] + error;
+            if (a.low_shelf) {
+                const float error = x - s.low[line];
+                s.low[line] += a.poles.low_push * s.band[line];
+                s.band[line] = a.poles.low_keep * s.band[line] + error;
+            }
 
-            const float now = shelved + a.high_far * s.far[line] + a.high_near * s.near[line];
-            out[line][i] = zero(ShelfZeros::kHighFar) * s.far[line] + zero(ShelfZeros::kHighNear) * s.near[line] +
+            const float now = shelved + a.poles.high_far * s.far[line] + a.poles.high_near * s.near[line];
+            out[i][line] = zero(ShelfZeros::kHighFar) * s.far[line] + zero(ShelfZeros::kHighNear) * s.near[line] +
                            zero(ShelfZeros::kHighNow) * now;
             s.far[line] = s.near[line];
             s.near[line] = now;
         }
+        butterflies(out[i], kReverbHalf);
     }
 }
 
-void scatter(const ScatterArgs& a, ReverbRows& rows, std::uint32_t frames) noexcept {
+void scatter(const ScatterArgs& a, const ReverbFrames& absorbed, ReverbRows& rows, std::uint32_t frames) noexcept {
     for (std::uint32_t i = 0; i < frames; ++i) {
-        std::array<float, kReverbLines> x{};
-        for (std::uint32_t line = 0; line < kReverbLines; ++line) x[line] = rows[line][i];
-        for (std::uint32_t span = 1; span < kReverbLines; span *= 2) {
-            for (std::uint32_t line = 0; line < kReverbLines; ++line) {
-                if ((line & span) != 0) continue;
-                const float difference = x[line] - x[line + span];
-                x[line] += x[line + span];
-                x[line + span] = difference;
-            }
-        }
+        std::array x = std::to_array(absorbed[i]);
+        for (std::uint32_t span = 1; span < kReverbHalf; span *= 2) butterflies(x.data(), span);
         for (std::uint32_t line = 0; line < kReverbLines; ++line) {
             const float input = (kInvertedLines >> line & 1) != 0 ? -a.in[line % 2][i] : a.in[line % 2][i];
             const float partner = line % 2 == 0 ? x[line + 1] : -x[line - 1];
             a.heads[line][i] = value_at(a.cosine[line / 2], i, frames) * x[line] + input +
                                value_at(a.sine[line / 2], i, frames) * partner;
-            if (line >= kReverbLines / 2) rows[line - kReverbLines / 2][i] = x[line];
+            if (line >= kReverbHalf) rows[line - kReverbHalf][i] = x[line];
         }
     }
 }
