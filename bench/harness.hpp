@@ -87,6 +87,7 @@ void add_row(Row row);
 // Each is defined in the file of its name.
 void add_mixing_cases();
 void add_headphones_cases();
+void add_effect_cases();
 void add_worst_block_cases();
 void add_scaling_cases();
 void add_swarm_cases();

@@ -43,6 +43,7 @@ std::string describe_machine() {
 void add_cases() {
     add_mixing_cases();
     add_headphones_cases();
+    add_effect_cases();
     add_worst_block_cases();
     add_scaling_cases();
     add_swarm_cases();

@@ -11,7 +11,7 @@ namespace earful::detail {
 namespace {
 
 constexpr double kEffectFadeSeconds = 0.01;
-constexpr double kShortestEffectGlide = 0.02;  // seconds; a filter swept faster than this thumps
+constexpr double kShortestEffectGlide = 0.03;  // seconds; a filter swept faster than this thumps
 constexpr float kLoudestEffectSample = 1e18f;  // its square is still finite
 
 std::uint32_t blocks_in(double seconds, const EffectFormat& format) {
@@ -34,10 +34,8 @@ EffectRunner::EffectRunner(std::shared_ptr<Effect> effect, const EffectFormat& f
       frames_(format.block_frames),
       fade_blocks_(blocks_in(kEffectFadeSeconds, format)),
       shortest_glide_(blocks_in(kShortestEffectGlide, format)),
-      dry_(or_default(format.memory), channels_ + 3, frames_),
-      resets_(effect_->resets_),
-      input_level_(fade_blocks_),
-      output_level_(fade_blocks_) {
+      dry_(or_default(format.memory), channels_ + 2, frames_),
+      resets_(effect_->resets_) {
     if (effect_->in_use_.exchange(true)) {
         reject("effects", "this " + std::string(effect_->name()) + " is already in use; make one for each bus");
     }
@@ -69,8 +67,8 @@ EffectControls EffectRunner::controls() const noexcept {
 void EffectRunner::fade_in() noexcept {
     if (!resting_) return;
     resting_ = false;
-    input_level_ = 0;
-    bypass_share_ = 1;
+    phase_ = Phase::out;
+    passes_input_ = true;
 }
 
 void EffectRunner::jump(const EffectValues& targets) noexcept {
@@ -98,9 +96,11 @@ bool EffectRunner::glide(const EffectValues& targets, std::uint32_t blocks) noex
 void EffectRunner::empty() noexcept {
     effect_->clear();
     ringing_ = resetting_ = false;
-    stale_ = true;
-    input_level_ = 0;
-    output_level_ = fade_blocks_;
+    phase_ = Phase::out;
+}
+
+float EffectRunner::stand_in_gain(const EffectValues& values) const noexcept {
+    return passes_input_ ? 1 : effect_->dry_gain({values.data(), effect_->count_});
 }
 
 /// False if the effect failed.
@@ -112,74 +112,75 @@ bool EffectRunner::process(const EffectInput& input, bool changed) noexcept {
                                  .after = {after_.data(), effect_->count_},
                                  .changed = changed || stale_});
     stale_ = false;
-    for (std::uint32_t c = 0; c < channels_; ++c) {
-        if (kernels_.floats_within(input.channels[c], frames_, kLoudestEffectSample)) continue;
-        effect_->faults_.fetch_add(1, std::memory_order_relaxed);
-        empty();
-        pass_dry(input);
-        return false;
-    }
-    return true;
-}
+    const auto finite = [&](const float* row) { return kernels_.floats_within(row, frames_, kLoudestEffectSample); };
+    if (std::all_of(input.channels, input.channels + channels_, finite)) return true;
 
-void EffectRunner::pass_dry(const EffectInput& input) noexcept {
-    const float gain = std::lerp(effect_->dry_gain({after_.data(), effect_->count_}), 1.0f, bypass_share_);
+    effect_->faults_.fetch_add(1, std::memory_order_relaxed);
+    empty();
+    const float gain = stand_in_gain(after_);
     for (std::uint32_t c = 0; c < channels_; ++c) {
         std::transform(dry_[c], dry_[c] + frames_, input.channels[c], [gain](float x) { return gain * x; });
     }
+    return false;
 }
 
-void EffectRunner::crossfade(const EffectInput& input, bool changed, bool bypass) noexcept {
-    const bool leaving = bypass || resetting_;
-    const float step = 1 / float(fade_blocks_);
-    const float input_from = float(input_level_) * step;
-    const float output_from = float(output_level_) * step;
-    const float share_from = bypass_share_;
-    if (leaving) --output_level_;
-    if (!leaving && output_level_ < fade_blocks_) ++output_level_;
-    if (!leaving && input_level_ < fade_blocks_) ++input_level_;
-    if (bypass) bypass_share_ = output_from * input_from > 0.999f ? 1 : std::min(1.0f, bypass_share_ + step);
-    const float share_start = output_from * input_from > 0.999f ? bypass_share_ : share_from;
-    if (output_level_ == 0 && bypass) bypass_share_ = 1;
-
-    const float dry_from = std::lerp(effect_->dry_gain({before_.data(), effect_->count_}), 1.0f, share_start);
-    const float dry_to = std::lerp(effect_->dry_gain({after_.data(), effect_->count_}), 1.0f, bypass_share_);
-    float* const in_gains = dry_[channels_];
-    float* const out_gains = dry_[channels_ + 1];
-    float* const dry_gains = dry_[channels_ + 2];
+void EffectRunner::crossfade(const EffectInput& input, bool changed) noexcept {
+    const bool entering = phase_ == Phase::entering;
+    const float dry_before = stand_in_gain(before_);
+    const float dry_after = stand_in_gain(after_);
+    float* const gains = dry_[channels_];
+    float* const dry_gains = dry_[channels_ + 1];
     for (std::uint32_t i = 0; i < frames_; ++i) {
         const float along = float(i + 1) / float(frames_);
-        in_gains[i] = smooth_step(input_from + (float(input_level_) * step - input_from) * along);
-        out_gains[i] = smooth_step(output_from + (float(output_level_) * step - output_from) * along);
-        dry_gains[i] = (1 - in_gains[i] * out_gains[i]) * (dry_from + (dry_to - dry_from) * along);
+        const float done = smooth_step((float(faded_blocks_) + along) / float(fade_blocks_));
+        gains[i] = entering ? done : 1 - done;
+        dry_gains[i] = (1 - gains[i]) * (dry_before + (dry_after - dry_before) * along);
     }
 
-    for (std::uint32_t c = 0; c < channels_; ++c) {
-        for (std::uint32_t i = 0; i < frames_; ++i) input.channels[c][i] *= in_gains[i];
+    for (std::uint32_t c = 0; entering && c < channels_; ++c) {
+        for (std::uint32_t i = 0; i < frames_; ++i) input.channels[c][i] *= gains[i];
     }
     if (!process(input, changed)) return;
     for (std::uint32_t c = 0; c < channels_; ++c) {
         float* const row = input.channels[c];
-        for (std::uint32_t i = 0; i < frames_; ++i) row[i] = row[i] * out_gains[i] + dry_[c][i] * dry_gains[i];
+        for (std::uint32_t i = 0; i < frames_; ++i)
+            row[i] = row[i] * (entering ? 1 : gains[i]) + dry_[c][i] * dry_gains[i];
     }
-    if (output_level_ == 0) empty();
+
+    if (++faded_blocks_ < fade_blocks_) return;
+    if (entering) {
+        phase_ = Phase::active;
+    } else {
+        empty();
+    }
+}
+
+void EffectRunner::choose_phase(bool bypass) noexcept {
+    if (resting_) {
+        phase_ = bypass ? Phase::out : Phase::active;
+        passes_input_ = bypass;
+        resetting_ = false;
+    } else if (phase_ == Phase::active) {
+        passes_input_ = bypass;
+        if (bypass || resetting_) phase_ = Phase::leaving;
+        faded_blocks_ = 0;
+    } else if (phase_ == Phase::out) {
+        // From its dry gain to the whole input it goes by way of itself, unless it keeps failing.
+        if (bypass && (stand_in_gain(after_) == 1 || effect_->faults() != 0)) passes_input_ = true;
+        if (!bypass || !passes_input_) phase_ = Phase::entering;
+        faded_blocks_ = 0;
+        resetting_ = false;
+    }
 }
 
 bool EffectRunner::run(const EffectControls& controls, const EffectInput& input) noexcept {
-    const bool reset = std::exchange(resets_, controls.resets) != controls.resets;
-    if (resting_) {
-        // Nothing is heard that a jump could break.
-        jump(controls.values);
-        input_level_ = controls.bypass ? 0 : fade_blocks_;
-        output_level_ = fade_blocks_;
-        bypass_share_ = controls.bypass ? 1 : 0;
-        resetting_ = false;
-    } else if (reset && input_level_ != 0) {
-        resetting_ = true;
-    }
-    if (input_level_ == 0) jump(controls.values);
+    if (std::exchange(resets_, controls.resets) != controls.resets) resetting_ = true;
+    // Nothing is heard of it that a jump could break.
+    if (resting_ || (phase_ == Phase::out && passes_input_)) jump(controls.values);
+    if (phase_ == Phase::out) stale_ = true;
+    choose_phase(controls.bypass);
 
-    if (controls.bypass && input_level_ == 0 && bypass_share_ == 1) {
+    if (phase_ == Phase::out) {
         ringing_ = false;
         resting_ = !input.sounding;
         return input.sounding;
@@ -191,11 +192,10 @@ bool EffectRunner::run(const EffectControls& controls, const EffectInput& input)
 
     const bool changed = glide(controls.values, std::max(input.glide_blocks, shortest_glide_));
     for (std::uint32_t c = 0; c < channels_; ++c) std::copy_n(input.channels[c], frames_, dry_[c]);
-    if (controls.bypass || resetting_ || input_level_ < fade_blocks_ || output_level_ < fade_blocks_) {
-        crossfade(input, changed, controls.bypass);
-    } else {
-        bypass_share_ = 0;
+    if (phase_ == Phase::active) {
         process(input, changed);
+    } else {
+        crossfade(input, changed);
     }
     resting_ = !ringing_ && !input.sounding;
     return true;

@@ -53,30 +53,36 @@ public:
     /// Returns whether the rows may now hold sound. A call may be left out while it is idle and both inputs are silent.
     bool run(const EffectControls& controls, const EffectInput& input) noexcept;
     /// It has no tail: it has died away, or is wholly bypassed.
-    [[nodiscard]] bool idle() const noexcept { return !ringing_; }
+    [[nodiscard]] bool idle() const noexcept {
+        return !ringing_ && (resting_ || phase_ == Phase::active || phase_ == Phase::out);
+    }
 
 private:
+    /// It leaves by fading its output, and enters by fading its input, so that what it then delays has no edge either.
+    /// A fade that has begun is finished, since turning back would make a corner.
+    enum class Phase : std::uint8_t { active, leaving, out, entering };
+
+    void choose_phase(bool bypass) noexcept;
+    [[nodiscard]] float stand_in_gain(const EffectValues& values) const noexcept;
     bool glide(const EffectValues& targets, std::uint32_t blocks) noexcept;
     void jump(const EffectValues& targets) noexcept;
     void empty() noexcept;
     bool process(const EffectInput& input, bool changed) noexcept;
-    void crossfade(const EffectInput& input, bool changed, bool bypass) noexcept;
-    void pass_dry(const EffectInput& input) noexcept;
+    void crossfade(const EffectInput& input, bool changed) noexcept;
 
     const std::shared_ptr<Effect> effect_;
     const Kernels& kernels_;
     const std::uint32_t channels_, frames_, fade_blocks_, shortest_glide_;
-    Columns<float> dry_;  // the input, then three rows of gains
+    Columns<float> dry_;  // the input, then two rows of gains
 
     EffectValues before_{}, after_{}, targets_{};
     std::array<std::uint32_t, limits::kEffectParameters> blocks_left_{};
     std::uint32_t resets_;
-    // Out of `fade_blocks_`. It leaves by fading its output, and returns by fading its input, so that what it then
-    // delays has no edge either.
-    std::uint32_t input_level_, output_level_;
-    float bypass_share_ = 0;  // of what is heard in its place: 0 is its own dry gain, and 1 the whole input
-    bool ringing_ = true;     // at first too, so that an effect which makes sound from nothing can say so
-    bool resting_ = true;     // no sound has passed since the last block that was skipped, so nothing need fade
+    Phase phase_ = Phase::active;
+    std::uint32_t faded_blocks_ = 0;
+    bool passes_input_ = false;  // what is heard in its place: the whole input, or else its own dry gain
+    bool ringing_ = true;        // at first too, so that an effect which makes sound from nothing can say so
+    bool resting_ = true;        // no sound has passed since the last block that was skipped, so nothing need fade
     bool resetting_ = false;
     bool stale_ = true;  // the effect has not seen `after_`
 };

@@ -10,7 +10,7 @@ namespace earful::detail {
 /// A two-pole filter in the trapezoidal state-variable form, which stays stable however fast it is retuned. It is in
 /// doubles, so that 10 Hz is as exact at 192 kHz as at 8.
 struct StateVariableTuning {
-    double warp = 0;                       // tan(pi f / rate)
+    double warp = 1;                       // tan(pi f / rate)
     double damping = std::numbers::sqrt2;  // 1 / Q
     double input = 1, band = 0, low = 0;   // what the output takes of each
 
@@ -21,8 +21,11 @@ struct StateVariableTuning {
     friend bool operator==(const StateVariableTuning&, const StateVariableTuning&) = default;
 
     [[nodiscard]] StateVariableTuning toward(const StateVariableTuning& to, double share) const noexcept {
-        return {warp + (to.warp - warp) * share, damping + (to.damping - damping) * share,
-                input + (to.input - input) * share, band + (to.band - band) * share, low + (to.low - low) * share};
+        // Nearly by equal ratios, and with no power to raise: a straight line would rush through the low octaves.
+        const double middle = std::sqrt(warp * to.warp);
+        return {middle * (warp + (middle - warp) * share) / (middle + (warp - middle) * share),
+                damping + (to.damping - damping) * share, input + (to.input - input) * share,
+                band + (to.band - band) * share, low + (to.low - low) * share};
     }
 };
 
