@@ -111,15 +111,20 @@ void BinauralMixer::add_moving(const End& before, const End& after, float square
 void BinauralMixer::add_jumping(const End& before, const End& after) noexcept {
     const float* const samples = args_.samples;
     const auto frames = float(frames_);
-    args_.samples = faded_.data();
+    float* const faded = faded_.data();
+    args_.samples = faded;
     for (std::size_t ear = 0; ear < 2; ++ear) {
         const float change = std::clamp(after.point.delays[ear] - before.point.delays[ear], -frames / 2, frames / 2);
         const float step = 1 / (frames - std::abs(change));
-        const RampArgs out{1, -1, -std::max(change, 0.0f) * step, step, 0, 0};
-        const RampArgs in{0, 1, std::min(change, 0.0f) * step, step, 0, 0};
         args_.ears[1 - ear].out = nullptr;
-        for (const auto& [end, fade] : {std::pair{&before, &out}, std::pair{&after, &in}}) {
-            kernels_.ramp(*fade, samples, faded_.data(), frames_);
+        for (const End* const end : {&before, &after}) {
+            // Its level is t^2 (3 - 2t), since the corners of so short a straight fade would tick.
+            const bool rising = end == &after;
+            const float lead = std::max(rising ? -change : change, 0.0f);
+            const RampArgs t{rising ? 0.0f : 1.0f, rising ? 1.0f : -1.0f, -lead * step, step, 0, 0};
+            kernels_.ramp(t, samples, faded, frames_);
+            kernels_.ramp(t, faded, faded, frames_);
+            kernels_.ramp({3 - 2 * t.from, -2 * t.span, t.progress, step, 0, 0}, faded, faded, frames_);
             args_.ears[ear] = path(ear, end->point.delays[ear], end->point.delays[ear]);
             run(before.gain, after.gain, end->point.filter, end->point.filter);
         }
