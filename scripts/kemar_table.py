@@ -39,7 +39,7 @@ def lags_us(pairs: Array) -> Array:
     spectra = np.fft.rfft(pairs, SIZE)[..., band]
     lags = np.arange(-1000.0, 1001.0)
     turns = np.exp(-2e-6j * np.pi * np.outer(HZ[band], lags))
-    return lags[((spectra[:, 0] * spectra[:, 1].conj()) @ turns).real.argmax(axis=-1)]
+    return np.asarray(lags[((spectra[:, 0] * spectra[:, 1].conj()) @ turns).real.argmax(axis=-1)])
 
 
 def table(hrtf: earful.Hrtf) -> str:
