@@ -11,7 +11,12 @@ endif()
 # As a subproject, only the kernel is on, so that it needs xsimd alone.
 option(EARFUL_FILES "Build earful::files (libsndfile)" ${PROJECT_IS_TOP_LEVEL})
 option(EARFUL_DEVICE "Build earful::device (PortAudio)" ${PROJECT_IS_TOP_LEVEL})
-option(EARFUL_SOFA "Build earful::sofa (libmysofa)" ${EARFUL_FILES})
+# A build that reads no files, such as one of the kernel alone, does not look for libmysofa either.
+set(with_sofa OFF)
+if(PROJECT_IS_TOP_LEVEL AND EARFUL_FILES)
+  set(with_sofa ON)
+endif()
+option(EARFUL_SOFA "Build earful::sofa (libmysofa)" ${with_sofa})
 option(EARFUL_HEARING "Build earful::hearing (Boost)" ${PROJECT_IS_TOP_LEVEL})
 option(EARFUL_ROOMS "Build earful::rooms" ${PROJECT_IS_TOP_LEVEL})
 option(EARFUL_C_API "Build earful::c, the C API" ${standalone})
