@@ -306,7 +306,7 @@ def test_a_stream_stays_with_a_clip_through_pauses_and_seeks(idle_server, tmp_pa
     with earful.Speakers(engine, latency=0.2):
         play_for(engine, 0.3)
         stems = [engine.scene.play(sound, offset_frames=1_000) for sound in sounds]
-        for change in [earful.Emitter.pause, earful.Emitter.resume] * 2:
+        for change in [earful.Emitter.pause, earful.Emitter.resume, lambda each: each.seek(200_000)] * 2:
             play_for(engine, 0.25)
             for each in stems:
                 change(each)

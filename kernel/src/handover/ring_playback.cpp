@@ -171,7 +171,9 @@ void Ring::release(const PlannedStream& planned) noexcept {
 }
 
 bool Ring::has_enough() const noexcept {
-    return located_ && (ends_ || head_.end - head_.block.frame >= needed_ * (starved_ ? 2 : 1));
+    // After running dry it waits for a margin too, but no more than a producer that writes in chunks will give.
+    const std::int64_t margin = starved_ ? std::min<std::int64_t>(needed_, 4'096) : 0;
+    return located_ && (ends_ || head_.end - head_.block.frame >= needed_ + margin);
 }
 
 void Ring::wait_for_producer(const PlannedStream& planned) noexcept {

@@ -1,5 +1,7 @@
 #include "scene/streams/stream_pool.hpp"
 
+#include <cassert>
+
 namespace earful::detail {
 
 StreamPool::StreamPool(std::pmr::memory_resource* memory, const Clock& clock)
@@ -17,6 +19,7 @@ Ring* StreamPool::borrow() noexcept {
     Ring* const ring = free_.back();
     free_.pop_back();
     [[maybe_unused]] const bool was_free = ring->try_bind();
+    assert(was_free);
     return ring;
 }
 
