@@ -120,9 +120,10 @@ void Timelines::follow_voices() noexcept {
     const TrackCursor* reported = clock_.report().cursors.begin();
     const TrackCursor* const last = clock_.report().cursors.end();
     for (const AssignedVoice& voice : voices_) {
+        if (voice.row == kNone || looping(voice.row)) continue;
         while (reported != last && reported->serial < voice.serial) ++reported;
         if (reported == last) return;
-        if (reported->serial != voice.serial || voice.row == kNone || looping(voice.row)) continue;
+        if (reported->serial != voice.serial) continue;
         const Clip* const one_shot = clip(voice.row);
         if (one_shot == nullptr) continue;
         put_envelope(voice.row, *one_shot, reported->cursor);

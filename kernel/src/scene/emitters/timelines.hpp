@@ -107,6 +107,11 @@ public:
         const Moment anchor = pool_.anchor[row];
         return anchor >= kPending && anchor == clock_.next_adoption(delay_of(anchor));
     }
+    /// It has neither a fade nor a stop. Either would make its page fall due, which is cheaper to look up.
+    [[nodiscard]] bool steady(Row row) const noexcept {
+        return pool_.page_due[row / kLanes] == kNever ||
+               (pool_.fade_length[row] == 0 && pool_.stop_start[row] == kNever);
+    }
     [[nodiscard]] Fade level(Row row) const noexcept {
         const float gain = pool_.gain[row];
         if (pool_.fade_length[row] == 0) return {0, 0, gain, gain};

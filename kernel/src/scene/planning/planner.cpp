@@ -74,41 +74,81 @@ void Planner::plan_followers(Plan& plan) noexcept {
     }
 }
 
+/// The long way, which suits any voice.
+void Planner::plan_voice(Plan& plan, AssignedVoice& voice, const MeasureArgs& args, bool lone_still_listener) noexcept {
+    const Row row = voice.row;
+    const Row owner = groups_.owner(row);
+    const CompiledSound& sound = sounds_[voice.sound];
+    const EffectiveBus& bus = routing_.bus(row);
+    voice.pitch = sound.pitch * pool_.pitch[row] * bus.pitch;
+    // The emitter's own gain goes apart, as the track's level, so that it can fade to the sample.
+    voice.gain = std::min(pool_.loudness[row] / pool_.peak_gain(owner) * (sound.rank.gain * bus.gain), kLoudest);
+    const bool plain = sound.plain && !pool_.has(row, kFeatureFlags) && lone_still_listener &&
+                       pool_.blocked[row] == 0 && voice.propagated == nullptr;
+    if (plain) {
+        voice.muffling = bus.muffling;
+        voice.high_pass_hz = 0;
+        panner_.add_plain(voice, sound);
+    } else {
+        plan_features(voice, sound, args);
+        plan.set_high_pass(voice.first_track, voice.high_pass_hz);
+    }
+    plan.targets[context_.format.gain_columns()][voice.first_track] = std::max(voice.muffling - always_open_, 0.0f);
+
+    PlannedTrack& track = plan.tracks[voice.first_track];
+    track.serial = voice.serial;
+    track.step = to_step(voice.rate_ratio * voice.pitch);
+    track.level = timelines_.level(owner);
+    track.stop = timelines_.stop_fade(row);
+    track.looping = timelines_.looping(row);
+    if (!plain || !voice.under_way) plan_start(voice, track);
+}
+
+/// Most voices, in most updates, are plain, under way and not fading. This plans a run of those with no call in its
+/// loop, and returns the first that is not.
+AssignedVoice* Planner::plan_steady(Plan& plan, AssignedVoice* voice, std::uint32_t& tracks) noexcept {
+    const EffectiveBus* const buses = routing_.buses();
+    float* const muffling = plan.targets[context_.format.gain_columns()];
+    const float always_open = always_open_;
+    std::uint32_t index = tracks;
+    for (const AssignedVoice* const end = voices_.end(); voice != end; ++voice, ++index) {
+        const Row row = voice->row;
+        const CompiledSound& sound = sounds_[voice->sound];
+        const bool featured = pool_.has(row, kFeatureFlags) || !sound.plain || voice->propagated != nullptr;
+        if (featured || !voice->under_way || pool_.page_traits[row / kLanes] != 0 || !timelines_.steady(row)) break;
+        const EffectiveBus& bus = buses[sounds_.ranks()[voice->sound].bus];
+        const float level = pool_.gain[row];
+        voice->first_track = index;
+        voice->pitch = sound.pitch * pool_.pitch[row] * bus.pitch;
+        voice->gain = std::min(pool_.loudness[row] / level * (sound.rank.gain * bus.gain), kLoudest);
+        voice->muffling = bus.muffling;
+        voice->high_pass_hz = 0;
+        panner_.add_plain(*voice, sound);
+        muffling[index] = std::max(bus.muffling - always_open, 0.0f);
+
+        PlannedTrack& track = plan.tracks[index];
+        track.serial = voice->serial;
+        track.step = to_step(voice->rate_ratio * voice->pitch);
+        track.level = {0, 0, level, level};
+        track.stop = {kNever, 0, 1, 0};
+        track.looping = timelines_.looping(row);
+    }
+    tracks = index;
+    return voice;
+}
+
 void Planner::write(Plan& plan, double dt) noexcept {
     const MeasureArgs args = perception_.measure_args(false);
     const bool lone_still_listener = listeners_.count() == 1 && !listeners_.any_moving();
-    float* const muffling = plan.targets[context_.format.gain_columns()];
     plan.any_high_pass = false;
     std::uint32_t tracks = 0;
-    for (AssignedVoice& voice : voices_) {
-        const Row row = voice.row, owner = groups_.owner(row);
-        const CompiledSound& sound = sounds_[voice.sound];
-        voice.first_track = tracks;
-        tracks += voice.tracks;
-        const EffectiveBus& bus = routing_.bus(row);
-        voice.pitch = sound.pitch * pool_.pitch[row] * bus.pitch;
-        // The emitter's own gain goes apart, as the track's level, so that it can fade to the sample.
-        voice.gain = std::min(pool_.loudness[row] / pool_.peak_gain(owner) * (sound.rank.gain * bus.gain), kLoudest);
-        const bool plain = sound.plain && !pool_.has(row, kFeatureFlags) && lone_still_listener &&
-                           pool_.blocked[row] == 0 && voice.propagated == nullptr;
-        if (plain) [[likely]] {
-            voice.muffling = bus.muffling;
-            voice.high_pass_hz = 0;
-            panner_.add_plain(voice, sound);
-        } else {
-            plan_features(voice, sound, args);
-            plan.set_high_pass(voice.first_track, voice.high_pass_hz);
-        }
-        muffling[voice.first_track] = std::max(voice.muffling - always_open_, 0.0f);
-
-        PlannedTrack& track = plan.tracks[voice.first_track];
-        track.serial = voice.serial;
-        track.step = to_step(voice.rate_ratio * voice.pitch);
-        track.level = timelines_.level(owner);
-        track.stop = timelines_.stop_fade(row);
-        track.looping = timelines_.looping(row);
-        if (!plain || !voice.under_way) [[unlikely]]
-            plan_start(voice, track);
+    for (AssignedVoice* voice = voices_.begin(); voice != voices_.end(); ++voice) {
+        if (lone_still_listener && pool_.page_traits[voice->row / kLanes] == 0)
+            voice = plan_steady(plan, voice, tracks);
+        if (voice == voices_.end()) break;
+        voice->first_track = tracks;
+        tracks += voice->tracks;
+        plan_voice(plan, *voice, args, lone_still_listener);
     }
     plan.followers.clear();
     if (!groups_.playing().empty()) plan_followers(plan);

@@ -23,6 +23,8 @@ public:
     std::span<const Voice> describe_all() noexcept;
 
 private:
+    AssignedVoice* plan_steady(Plan& plan, AssignedVoice* voice, std::uint32_t& tracks) noexcept;
+    void plan_voice(Plan& plan, AssignedVoice& voice, const MeasureArgs& args, bool lone_still_listener) noexcept;
     void plan_features(AssignedVoice& voice, const CompiledSound& sound, const MeasureArgs& args) noexcept;
     void plan_followers(Plan& plan) noexcept;
     void plan_start(AssignedVoice& voice, PlannedTrack& track) noexcept;

@@ -54,6 +54,13 @@ public:
         return {row, gain, gain * pool_.envelope[row].level(), pool_.has_voice(row)};
     }
     [[nodiscard]] Bid bid_of(Row row) const noexcept { return bid_of(row, pool_.loudness[row]); }
+    /// The same for a voice of this sound, with less to look up.
+    [[nodiscard]] Bid incumbent_bid(Row row, const SoundRank& sound) const noexcept {
+        if ((pool_.page_traits[row / kLanes] & kPageOverridden) != 0) [[unlikely]]
+            return bid_of(row);
+        const float gain = pool_.loudness[row] * (sound.gain * routing_.buses()[sound.bus].gain);
+        return {row, gain, gain * pool_.envelope[row].level(), true};
+    }
     /// The same with the envelope as it is now. Only the few rows that might win are worth that.
     [[nodiscard]] Bid exact_bid(Row row, float loudness) const noexcept {
         if (!pool_.has_voice(row)) timelines_.refresh_envelope(row);

@@ -24,12 +24,15 @@ VoiceLimiter::VoiceLimiter(const SceneContext& context, const Clock& clock, cons
       newcomers_(context.config.memory, context.config.max_voices) {}
 
 void VoiceLimiter::offer_incumbents() noexcept {
+    const bool any_limits = !sounds_.limited().empty();
+    const SoundRank* const ranks = sounds_.ranks();
     for (const AssignedVoice& voice : voices_) {
-        if (voice.row == kNone || limits_.shut_out(voice.row)) continue;
-        if (limits_.crowded(voice.sound)) {
+        if (voice.row == kNone || (any_limits && limits_.shut_out(voice.row))) continue;
+        if (any_limits && limits_.crowded(voice.sound)) {
             limits_.add_incumbent(voice.row);
         } else {
-            winners_.offer(ranking_.voice_key(sounds_.ranks()[voice.sound], ranking_.bid_of(voice.row)));
+            winners_.offer(
+                ranking_.voice_key(ranks[voice.sound], ranking_.incumbent_bid(voice.row, ranks[voice.sound])));
         }
     }
 }
@@ -66,7 +69,7 @@ void VoiceLimiter::choose() noexcept {
     limits_.offer_instances(winners_);
     winners_.trim();
     const std::size_t before = winners_.keys().size();
-    offer_rivals();
+    if (pool_.live() > before) offer_rivals();  // otherwise every emitter has won already
     if (winners_.keys().size() != before) winners_.trim();
 }
 
