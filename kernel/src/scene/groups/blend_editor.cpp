@@ -19,11 +19,17 @@ LayerSlots BlendEditor::match(GroupIndex group, const CompiledSound& blend) cons
 }
 
 void BlendEditor::rebuild(GroupIndex group, const CompiledSound& blend) const noexcept {
-    Row model = kNone;  // for the new layers
+    // New layers take their time from the longest that still plays, since a short loop has lost count of its passes.
+    Row model = kNone;
+    double longest = -1;
     groups.for_each_layer(group, [&](Row row, std::uint32_t) {
         timelines.before_change_of_speed(row);
         const bool spent = timelines.played_out(row) || timelines.life(row) == Life::stopped;
-        if (model == kNone || !spent) model = row;
+        const Clip& clip = *timelines.clip(row);
+        const double seconds = spent ? 0 : double(clip.frames()) / clip.sample_rate();
+        if (seconds <= longest) return;
+        longest = seconds;
+        model = row;
     });
     const LayerSlots old = groups[group].layer_slots;
     LayerSlots slots = match(group, blend);
