@@ -38,21 +38,25 @@ public:
         : sample_rate_(format.sample_rate), kinds_(kinds) {}
 
     bool process(const EffectBlock& block) noexcept override {
-        bool moving = false;
+        moving_ = {};
         for (std::size_t band = 0; block.changed && band < kinds_.size(); ++band) {
             before_[band] = tune_band(kinds_[band], block.before.subspan(3 * band), sample_rate_);
             after_[band] = tune_band(kinds_[band], block.after.subspan(3 * band), sample_rate_);
-            moving = moving || before_[band] != after_[band];
+            moving_[band] = before_[band] != after_[band];
             factors_[band] = StateVariableFactors(after_[band]);
         }
         bool ringing = false;
         for (std::size_t c = 0; c < block.channels.size(); c += 2) {
             float* const first = block.channels[c];
             float* const second = block.channels[std::min(c + 1, block.channels.size() - 1)];
-            if (moving) {
-                filter<true>(states_[c / 2], first, second, block.frames);
-            } else {
-                filter<false>(states_[c / 2], first, second, block.frames);
+            for (std::size_t band = 0; band < kinds_.size();) {
+                if (moving_[band]) {
+                    band += filter<1, true>(states_[c / 2], band, first, second, block.frames);
+                } else if (band + 1 < kinds_.size() && !moving_[band + 1]) {
+                    band += filter<2, false>(states_[c / 2], band, first, second, block.frames);
+                } else {
+                    band += filter<1, false>(states_[c / 2], band, first, second, block.frames);
+                }
             }
             for (std::size_t band = 0; band < kinds_.size(); ++band) {
                 for (StateVariable& state : states_[c / 2][band]) ringing = state.settle() || ringing;
@@ -66,28 +70,34 @@ public:
 private:
     using PairStates = std::array<std::array<StateVariable, 2>, kBands>;
 
-    /// Two channels and all bands go a frame at a time, so that their recursions overlap.
-    template <bool Moving>
-    void filter(PairStates& states, float* first, float* second, std::uint32_t frames) const noexcept {
+    /// Two channels and up to two bands go a frame at a time, so that their recursions overlap. Returns `Count`.
+    template <std::size_t Count, bool Moving>
+    std::size_t filter(PairStates& kept, std::size_t band, float* first, float* second,
+                       std::uint32_t frames) const noexcept {
+        std::array<std::array<StateVariable, 2>, Count> states;
+        std::array<StateVariableFactors, Count> factors;
+        std::copy_n(&kept[band], Count, states.begin());
+        std::copy_n(&factors_[band], Count, factors.begin());
         for (std::uint32_t i = 0; i < frames; ++i) {
+            if (Moving) factors[0] = StateVariableFactors(before_[band].toward(after_[band], double(i) / frames));
             double left = first[i];
             double right = second[i];
-            for (std::size_t band = 0; band < kinds_.size(); ++band) {
-                const StateVariableFactors factors =
-                    Moving ? StateVariableFactors(before_[band].toward(after_[band], double(i) / frames))
-                           : factors_[band];
-                left = states[band][0].step(factors, left);
-                right = states[band][1].step(factors, right);
+            for (std::size_t k = 0; k < Count; ++k) {
+                left = states[k][0].step(factors[k], left);
+                right = states[k][1].step(factors[k], right);
             }
             first[i] = narrow(left);
             second[i] = narrow(right);
         }
+        std::ranges::copy(states, &kept[band]);
+        return Count;
     }
 
     const std::uint32_t sample_rate_;
     const std::span<const Band::Kind> kinds_;
     std::array<StateVariableTuning, kBands> before_{}, after_{};
     std::array<StateVariableFactors, kBands> factors_{};
+    std::array<bool, kBands> moving_{};
     std::array<PairStates, limits::kChannels / 2> states_{};
 };
 
