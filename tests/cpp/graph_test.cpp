@@ -92,15 +92,18 @@ TEST(Graph, APerFrameCallThatWouldNeedMemorySaysWhichSetUpCallToMake) {
 }
 
 TEST(Graph, AStalledMixerComesBackToTheLastOfManyEdits) {
-    Engine engine({.layout = Layout::mono});
+    CountingMemory memory;
+    Engine engine({.layout = Layout::mono, .memory = &memory});
     Scene& scene = engine.scene();
     const Bus bus = scene.add_bus("bus", {}, {std::make_shared<CountedEffect>()});
     scene.play(add_constant(scene, bus));
     advance(engine, 2);
+    const std::int64_t before = memory.live_bytes;
     for (int edit = 0; edit < 200; ++edit) {
         scene.set_effects(bus, {std::make_shared<CountedEffect>(), std::make_shared<CountedEffect>()});
         scene.update(0.01);
     }
+    EXPECT_LT(memory.live_bytes - before, 400 * 10'000);  // the effects, and not every graph that has had them
     EXPECT_FLOAT_EQ(render(engine, 2'048).back(), 0.25f);
 }
 

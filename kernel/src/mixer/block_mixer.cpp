@@ -58,6 +58,10 @@ void BlockMixer::glide_columns(std::uint32_t first, std::uint32_t count) noexcep
         kernels_.glide(pool_.before(column) + first, pool_.target(column) + first, pool_.blocks_left() + first,
                        pool_.after(column) + first, count);
     }
+    const TrackRoutes& routes = pool_.routes;
+    for (std::uint32_t slot = 0; slot < routes.slots(); ++slot) {
+        kernels_.glide(routes.before(slot) + first, routes.goal(slot) + first, pool_.blocks_left() + first, routes.after(slot) + first, count);
+    }
     filter_.limit_opening(first, count);
 }
 

@@ -67,7 +67,6 @@ void TrackPool::drop(std::uint32_t index, std::uint64_t now) noexcept {
     assert(fading < first_fading);
     const std::uint32_t to = first_fading + fading++;
     move(index, to);
-    if (routes.active()) routes.fade_out(to);
     for (std::uint32_t column = 0; column < cutoff_column; ++column) target(column)[to] = 0;
     target(cutoff_column)[to] = before(cutoff_column)[to];
     blocks_left()[to] = float(fade_blocks_);
@@ -195,6 +194,7 @@ void TrackPool::adopt(const Plan& plan, const Adoptions& adoptions, std::uint64_
 
 void TrackPool::end_block() noexcept {
     side_ = 1 - side_;
+    routes.end_block();
     float* const left = blocks_left();
     for (std::uint32_t i = 0, count = live; i < count; ++i) left[i] -= 1;
     for (std::uint32_t i = 0, count = fading; i < count; ++i) left[first_fading + i] -= 1;

@@ -38,18 +38,33 @@ private:
 class TrackSender {
 public:
     TrackSender(const Pace& pace, const Kernels& kernels, const SpeakerMap& speakers, TrackPool& pool) noexcept
-        : speakers_(speakers), pool_(pool), adder_(kernels, pace.block_frames) {}
+        : kernels_(kernels), speakers_(speakers), pool_(pool), adder_(kernels, pace.block_frames) {
+ common_.channels = 1;
+ common_.frames = pace.block_frames;
+}
 
+    /// For each destination. The first send costs least as one more of the mix kernel's channels, so if it is common
+    /// it is added to `args`, which may be null. Every input must then go through those.
+    void begin(MixArgs* args) noexcept;
     /// Once a block for each track that sounds in it. The samples are not needed afterwards.
-    void send(std::span<const MixInput> inputs) noexcept;
+    void send(std::span<const MixInput> inputs) noexcept {
+        if (first_slot_ < pool_.routes.slots() && !inputs.empty()) send_rest(inputs);
+    }
 
 private:
+    void aim(MixArgs& args, std::uint32_t channel, std::uint32_t slot) const noexcept;
+    void send_rest(std::span<const MixInput> inputs) noexcept;
+    void send_each(std::span<const MixInput> inputs, std::uint32_t slot) noexcept;
     void send_channel(const PlayingRoute& route, const MixInput& input, BusNode& target) noexcept;
     void flush(BusNode& target) noexcept;
 
+    const Kernels& kernels_;
     const SpeakerMap& speakers_;
     TrackPool& pool_;
     RowAdder adder_;
+    MixArgs common_{};
+    std::uint32_t first_slot_ = 0;  // that is not mixed with the speakers
+    BusNode* waiting_ = nullptr;  // the first of the nodes at which rows wait
 };
 
 }  // namespace earful::detail

@@ -31,6 +31,7 @@ void TrackSummer::begin(const Destination& destination) noexcept {
         aims_.before[i] = pool_.before(speakers_.channels + i);
         aims_.after[i] = pool_.after(speakers_.channels + i);
     }
+    sender_.begin(ears_ == nullptr ? &args_ : nullptr);
 }
 
 void TrackSummer::finish() noexcept {
@@ -45,7 +46,7 @@ void TrackSummer::sum(std::span<const MixInput> inputs) noexcept {
     } else {
         sum_with_ears(inputs);
     }
-    if (pool_.routes.any_sends()) sender_.send(inputs);
+    sender_.send(inputs);
 }
 
 /// A track is on the speakers or at the ears, and on both only while the game switches between them.

@@ -84,8 +84,15 @@ inline void mix_pass(const MixArgs& a, std::uint32_t channel, const MixInput* in
 template <std::uint32_t Rows>
 inline void mix_rows(const MixArgs& a, const MixInput* inputs, const MixInput* ahead) {
     std::uint32_t channel = 0;
-    for (; channel + 2 <= a.channels; channel += 2) mix_pass<Rows, 2>(a, channel, inputs, ahead);
-    if (channel < a.channels) mix_pass<Rows, 1>(a, channel, inputs, ahead);
+    if (a.channels == 1) {
+        mix_pass<Rows, 1>(a, 0, inputs, ahead);
+        return;
+    }
+    if (a.channels % 2 != 0) {  // as for stereo with a send
+        mix_pass<Rows, 3>(a, 0, inputs, ahead);
+        channel = 3;
+    }
+    for (; channel < a.channels; channel += 2) mix_pass<Rows, 2>(a, channel, inputs, ahead);
 }
 
 EARFUL_KERNEL void mix(const MixArgs& args, const MixInput* inputs, std::uint32_t count) noexcept {

@@ -40,6 +40,7 @@ void GraphPlanner::write(Plan& plan, std::uint32_t slot) noexcept {
     GraphLayout& layout = graph_.layout();
     const GraphLayout::Controls controls = layout.controls(slot);
     paths_.forget();
+    plan_number_ = plan.number;
     measure_args_ = perception_.measure_args(false);
     for (GraphLayout::Node& node : layout.nodes) node.sent_muffling.reset();
 
@@ -52,27 +53,62 @@ void GraphPlanner::write(Plan& plan, std::uint32_t slot) noexcept {
 }
 
 /// A voice is ranked, and has been panned, with the gain of every bus. It is mixed with those below its node.
-void GraphPlanner::route_voice(Plan& plan, const AssignedVoice& voice, TrackRoute* routes) noexcept {
-    const std::uint32_t bus = routing_.bus_index(voice.row);
+void GraphPlanner::work_out(SharedRoute& shared, std::uint32_t sound, std::uint32_t bus) noexcept {
     const float all_buses = buses_.effective()[bus].gain;
-    const float without_buses = all_buses > 0 ? 1 / std::max(all_buses, 1 / kLoudestRoute / kLoudestRoute) : 0;
-    const BusPaths::Path path = paths_.upward(bus);
-    if (path.node != nullptr) {
-        const float scale = std::min(path.gain * without_buses, kLoudestRoute * kLoudestRoute);
-        for (std::uint32_t column = 0; column < context_.format.gain_columns(); ++column) {
-            float* const gains = plan.targets[column] + voice.first_track;
-            for (std::uint32_t track = 0; track < voice.tracks; ++track)
-                gains[track] = std::clamp(gains[track] * scale, -kLoudestRoute, kLoudestRoute);
-        }
+    const BusPaths::Path& path = paths_.upward(bus);
+    const CompiledSound& compiled = sounds_[sound];
+    const CurveView& occlusion = compiled.falloff.occlusion_gain;
+    shared.plan = plan_number_;
+    shared.sound = sound;
+    shared.bus = bus;
+    shared.without_buses = all_buses > 0 ? 1 / std::max(all_buses, 1 / kLoudestRoute / kLoudestRoute) : 0;
+    shared.scale = std::min(path.gain * shared.without_buses, kLoudestRoute * kLoudestRoute);
+    shared.send_rolloff = compiled.send_rolloff;
+    shared.loudness_is_distance = !compiled.falloff.has_cone && scalar::evaluate(occlusion, 0) == 1;
+    shared.route.node = path.node != nullptr ? path.node->state.get() : nullptr;
+    shared.route.send_count = 0;
+    for (const Send& send : compiled.sends) add_send(shared.route, bus, {send.bus, send.gain * shared.without_buses});
+}
+
+/// What turns the voice's distance gain into that gain to the power of its sound's `send_rolloff`.
+inline float GraphPlanner::send_distance_factor(Row row, const SharedRoute& shared) const noexcept {
+    if (shared.send_rolloff == 1 || pool_.has(row, kNoPosition)) return 1;
+    float loss = 0;  // one over the distance gain
+    if (shared.loudness_is_distance && !pool_.has(row, kSwarmVoice | kLayer | kOverridden | kPropagated)) [[likely]] {
+        const float occlusion = pool_.blocked[row] == 0 ? 1 : scalar::occlusion_gain(measure_args_, row);
+        loss = pool_.peak_gain(row) * occlusion / pool_.loudness[row];
+    } else {
+        const SwarmState* const swarm = swarms_.find(row);
+        loss = 1 / (swarm != nullptr ? swarm->gain() : perception_.perceive(measure_args_, row).loudest.distance_gain);
+    }
+    if (!(loss < kLoudestRoute * kLoudestRoute)) return 0;
+    return shared.send_rolloff == 0.5f ? std::sqrt(loss) : std::pow(loss, 1 - shared.send_rolloff);
+}
+
+inline void GraphPlanner::route_voice(Plan& plan, const AssignedVoice& voice, TrackRoute* routes) noexcept {
+    const std::uint32_t bus = routing_.bus_index(voice.row);
+    SharedRoute& shared = shared_routes_[voice.sound % shared_routes_.size()];
+    if (shared.plan != plan_number_ || shared.sound != voice.sound || shared.bus != bus) work_out(shared, voice.sound, bus);
+    for (std::uint32_t column = 0; shared.route.node != nullptr && column < context_.format.gain_columns(); ++column) {
+        float* const gains = plan.targets[column] + voice.first_track;
+        for (std::uint32_t track = 0; track < voice.tracks; ++track)
+            gains[track] = std::clamp(gains[track] * shared.scale, -kLoudestRoute, kLoudestRoute);
     }
 
     TrackRoute& first = routes[0];
     const bool by_channel = pool_.has(voice.row, kNoPosition);
-    first.node = path.node != nullptr ? path.node->state.get() : nullptr;
+    first.node = shared.route.node;
     first.channels = std::uint8_t(by_channel ? voice.tracks : 1);
     first.channel = 0;
     first.send_count = 0;
-    plan_sends(voice, bus, voice.gain * without_buses, first);
+    if (voice.propagated != nullptr || emitter_sends_.of(groups_.owner(voice.row)).count > 0) [[unlikely]] {
+        plan_own_sends(voice, shared, first);
+    } else if (shared.route.send_count > 0) {
+        const float gain = voice.gain * send_distance_factor(voice.row, shared);
+        for (const TrackRoute::Send& send : std::span(shared.route.sends.data(), shared.route.send_count))
+            first.sends[first.send_count++] = {send.target, std::min(send.gain * gain, kLoudestRoute)};
+    }
+    plan.graph.most_sends = std::max(plan.graph.most_sends, first.send_count);
     // A swarm's further tracks are the same sound for other speakers, so they send nothing more.
     for (std::uint32_t track = 1; track < voice.tracks; ++track) {
         routes[track] = first;
@@ -81,19 +117,21 @@ void GraphPlanner::route_voice(Plan& plan, const AssignedVoice& voice, TrackRout
     }
 }
 
-/// `gain` is the voice's, without its buses and its level. An emitter's send replaces its sound's to the same bus.
-void GraphPlanner::plan_sends(const AssignedVoice& voice, std::uint32_t bus, float gain, TrackRoute& route) noexcept {
+/// An emitter's send replaces its sound's to the same bus.
+void GraphPlanner::plan_own_sends(const AssignedVoice& voice, const SharedRoute& shared, TrackRoute& route) noexcept {
+    const std::uint32_t bus = shared.bus;
+    const float gain = voice.gain * shared.without_buses;
     if (voice.propagated != nullptr) {
         for (const auto& [target, fed] : voice.propagated->feeds) {
             if (fed > 0) add_send(route, bus, {target, fed * gain * voice.propagated->feed_factor});
         }
     }
-    const std::span<const Send> shared = sounds_[voice.sound].sends;
+    const std::span<const Send> of_sound = sounds_[voice.sound].sends;
     const SendList& own = emitter_sends_.of(groups_.owner(voice.row));
-    if (shared.empty() && own.count == 0) return;
-    const float sent = gain * send_distance_factor(voice);
+    if (of_sound.empty() && own.count == 0) return;
+    const float sent = gain * send_distance_factor(voice.row, shared);
     for (const Send& send : own) add_send(route, bus, {send.bus, send.gain * sent});
-    for (const Send& send : shared) {
+    for (const Send& send : of_sound) {
         if (own.to(send.bus) == nullptr) add_send(route, bus, {send.bus, send.gain * sent});
     }
 }
@@ -103,7 +141,7 @@ void GraphPlanner::add_send(TrackRoute& route, std::uint32_t bus, const Send& se
     const std::uint32_t target = buses_.find(send.bus);
     if (graph_.node_of(target) == nullptr) return;
     const BusPaths::Path& path = paths_.across(bus, target);
-    const float gain = std::min(std::min(send.gain, kLoudestRoute) * path.gain, kLoudestRoute);
+    const float gain = std::min(std::min(send.gain, kLoudestRoute * kLoudestRoute) * path.gain, kLoudestRoute);
     if (!(gain > 0)) return;
     path.node->sent_muffling = std::max(path.node->sent_muffling.value_or(0), path.muffling);
     for (TrackRoute::Send& old : std::span(route.sends.data(), route.send_count)) {
@@ -112,17 +150,6 @@ void GraphPlanner::add_send(TrackRoute& route, std::uint32_t bus, const Send& se
         return;
     }
     if (route.send_count < kTrackSends) route.sends[route.send_count++] = {path.node->state.get(), gain};
-}
-
-/// What turns the voice's distance gain into that gain to the power of its sound's `send_rolloff`.
-float GraphPlanner::send_distance_factor(const AssignedVoice& voice) const noexcept {
-    const float power = sounds_[voice.sound].send_rolloff;
-    if (power == 1 || pool_.has(voice.row, kNoPosition)) return 1;
-    const SwarmState* const swarm = swarms_.find(voice.row);
-    const float gain =
-        swarm != nullptr ? swarm->gain() : perception_.perceive(measure_args_, voice.row).loudest.distance_gain;
-    if (!(gain > 1 / kLoudestRoute / kLoudestRoute)) return 0;
-    return power == 0.5f ? 1 / std::sqrt(gain) : std::pow(gain, power - 1);
 }
 
 void GraphPlanner::plan_effects(const GraphLayout::Controls& controls) const noexcept {

@@ -23,10 +23,22 @@ public:
     void write(Plan& plan, std::uint32_t slot) noexcept;
 
 private:
+    /// What is the same for all the voices of one sound on one bus, in one plan.
+    struct SharedRoute {
+        std::uint64_t plan = 0;
+        std::uint32_t sound = 0, bus = 0;
+        float without_buses = 1;  // takes the buses' part out of a voice's gain
+        float scale = 1;          // leaves only those below its node
+        float send_rolloff = 1;
+        bool loudness_is_distance = false;  // with no cone, and no loss when it is clear
+        TrackRoute route;                   // with the sound's sends, for a voice of gain 1
+    };
+
+    void work_out(SharedRoute& shared, std::uint32_t sound, std::uint32_t bus) noexcept;
     void route_voice(Plan& plan, const AssignedVoice& voice, TrackRoute* routes) noexcept;
-    void plan_sends(const AssignedVoice& voice, std::uint32_t bus, float gain, TrackRoute& route) noexcept;
+    void plan_own_sends(const AssignedVoice& voice, const SharedRoute& shared, TrackRoute& route) noexcept;
     void add_send(TrackRoute& route, std::uint32_t bus, const Send& send) noexcept;
-    [[nodiscard]] float send_distance_factor(const AssignedVoice& voice) const noexcept;
+    [[nodiscard]] float send_distance_factor(Row row, const SharedRoute& shared) const noexcept;
     void plan_effects(const GraphLayout::Controls& controls) const noexcept;
     void plan_links(const GraphLayout::Controls& controls) noexcept;
     void plan_nodes(const GraphLayout::Controls& controls) const noexcept;
@@ -48,6 +60,8 @@ private:
     const Snapshots& snapshots_;
     BusPaths paths_;
     MeasureArgs measure_args_{};
+    std::array<SharedRoute, 64> shared_routes_{};  // by sound, each displacing another
+    std::uint64_t plan_number_ = 0;
 };
 
 }  // namespace earful::detail

@@ -40,7 +40,7 @@ AudioGraph::Edit::Edit(AudioGraph& graph, const char* what) : graph_(graph) {
         reject(what,
                "an engine with a Backend mixes no audio, so its buses have no effects, sends, meters, places or stems");
     }
-    std::erase_if(graph.retired_, [&](const Retired& old) { return old.plan <= graph.clock_.report().settled_plan; });
+    graph.free_retired();
     draft_ = graph.make<GraphLayout>(graph.format_.memory);
     if (graph.layout_) draft_->copy_parts(*graph.layout_);
 }
@@ -171,9 +171,8 @@ void AudioGraph::Edit::prepare() {
 }
 
 void AudioGraph::Edit::commit() noexcept {
-    if (graph_.layout_ && graph_.layout_planned_) graph_.retired_.push_back({graph_.layout_, graph_.clock_.plan()});
+    if (graph_.in_a_plan(graph_.layout_.get())) graph_.retired_.push_back({graph_.layout_, graph_.clock_.plan()});
     graph_.layout_ = std::move(draft_);
-    graph_.layout_planned_ = false;
     graph_.any_leaving_ = false;
     if (!graph_.layout_) return;
     for_each_tenure(*graph_.layout_, [&](const Tenure& tenure) { graph_.any_leaving_ |= tenure.leaving(); });
@@ -193,8 +192,19 @@ void AudioGraph::reserve_buffers(std::span<const std::uint32_t> buses, const cha
     edit.commit();
 }
 
+/// The mixer has moved on from them, or they were only in plans that have been overwritten, as in a stall.
+void AudioGraph::free_retired() noexcept {
+    std::erase_if(retired_, [&](const Retired& old) {
+        return old.plan <= clock_.report().settled_plan || !in_a_plan(old.layout.get());
+    });
+}
+
+bool AudioGraph::in_a_plan(const GraphLayout* layout) const noexcept {
+    return layout != nullptr && std::ranges::find(planned_, layout) != planned_.end();
+}
+
 void AudioGraph::release() {
-    std::erase_if(retired_, [&](const Retired& old) { return old.plan <= clock_.report().settled_plan; });
+    free_retired();
     if (!any_leaving_) return;
     time_departures();
     bool any_over = false;
@@ -214,11 +224,11 @@ void AudioGraph::time_departures() noexcept {
 
 bool AudioGraph::begin_plan(Plan& plan, std::uint32_t plan_slot) noexcept {
     time_departures();
+    planned_[plan_slot] = layout_.get();
     plan.graph = layout_ ? layout_->planned(plan_slot) : PlannedGraph{};
     if (!layout_) return false;
     plan.graph.memory = &storage_->mixer;
     plan.graph.routes = routes(plan_slot);
-    layout_planned_ = true;
     return true;
 }
 

@@ -95,6 +95,8 @@ private:
     }
 
     void time_departures() noexcept;
+    void free_retired() noexcept;
+    [[nodiscard]] bool in_a_plan(const GraphLayout* layout) const noexcept;
 
     const Clock& clock_;
     const Buses& buses_;
@@ -105,7 +107,7 @@ private:
     std::shared_ptr<Storage> storage_;
     std::shared_ptr<GraphLayout> layout_;  // null while no bus has a buffer
     std::pmr::vector<Retired> retired_;
-    bool layout_planned_ = false;  // so the mixer may be reading it
+    std::array<const GraphLayout*, 3> planned_{};  // by slot of the plans; only ever compared
     bool any_leaving_ = false;
 };
 
