@@ -2,7 +2,8 @@ find_package(benchmark REQUIRED)
 find_package(PkgConfig QUIET)
 
 add_executable(earful_bench
-  effects.cpp game.cpp harness.cpp headphones.cpp kernels.cpp main.cpp mixing.cpp scaling.cpp swarms.cpp table.cpp workload.cpp worst_block.cpp)
+  editing.cpp effects.cpp game.cpp harness.cpp headphones.cpp kernels.cpp main.cpp mixing.cpp scaling.cpp
+  swarms.cpp table.cpp workload.cpp worst_block.cpp)
 target_include_directories(earful_bench PRIVATE ${PROJECT_SOURCE_DIR}/kernel/src)  # the table of kernels is private
 target_link_libraries(earful_bench PRIVATE earful::kernel benchmark::benchmark)
 target_compile_definitions(earful_bench PRIVATE

@@ -90,6 +90,7 @@ void add_headphones_cases();
 void add_effect_cases();
 void add_worst_block_cases();
 void add_scaling_cases();
+void add_editing_cases();
 void add_swarm_cases();
 void add_streaming_cases();
 void add_kernel_cases();

@@ -46,6 +46,7 @@ void add_cases() {
     add_effect_cases();
     add_worst_block_cases();
     add_scaling_cases();
+    add_editing_cases();
     add_swarm_cases();
 #ifdef EARFUL_BENCH_STREAMING
     add_streaming_cases();

@@ -8,6 +8,10 @@ function(earful_warnings target)
   else()
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${EARFUL_WERROR}>:-Werror>)
   endif()
+  # One statement a line. g++ has no such warning.
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND NOT MSVC)
+    target_compile_options(${target} PRIVATE -Wcomma)
+  endif()
   # g++ 12 sees an overlap in every `"text" + std::string`.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
     target_compile_options(${target} PRIVATE -Wno-restrict)

@@ -106,6 +106,8 @@ set(no_sound_card ALSA_CONFIG_PATH=${CMAKE_CURRENT_BINARY_DIR}/alsa.conf SDL_AUD
 if(EARFUL_C_API)
   earful_test_program(c_api_tests c_api_test.cpp c_control_test.cpp c_clip_test.cpp c_effects_test.cpp c_graph_test.cpp c_parity_test.cpp c_scatter_test.cpp)
   target_link_libraries(c_api_tests PRIVATE earful::c)
+  # Some fill a struct by position, as a program written before it grew does.
+  target_compile_options(c_api_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-Wno-missing-field-initializers>)
   target_compile_definitions(c_api_tests PRIVATE
     EARFUL_HAS_FILES=$<BOOL:${EARFUL_FILES}> EARFUL_HAS_DEVICE=$<BOOL:${EARFUL_DEVICE}>)
   target_sources(c_api_tests PRIVATE c_headphones_test.cpp)

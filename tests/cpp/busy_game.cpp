@@ -35,6 +35,7 @@ BusyGame::BusyGame(const EngineConfig& config, std::uint32_t seed, Provider prov
     buses_[1] = scene_.add_bus("the world, with a name too long for a small string");
     buses_[2] = scene_.add_bus("effects", buses_[1]);
     buses_[3] = scene_.add_bus("music");
+    buses_[4] = scene_.add_bus("level", buses_[1]);
     scene_.duck(buses_[3], {.by = buses_[2]});
 
     for (std::size_t kind = 0; kind < kClipSounds; ++kind) sounds_[kind] = scene_.add_sound(definition(kind));
@@ -60,7 +61,7 @@ Clip BusyGame::clip(std::size_t frames, ClipDef def) {
 SoundDef BusyGame::definition(std::size_t kind) {
     switch (kind) {
         case 0:
-            return {.clip = clip(3'000), .bus = buses_[2]};
+            return {.clip = clip(3'000), .bus = buses_[2], .pan_radius = 4, .max_wait = 0.03, .high_pass_hz = 200};
         case 1:
             return {.clip = clip(2'000, {.sample_rate = 44'100, .loop_region = LoopRegion{500, 1'500}}),
                     .loop = true,
@@ -77,7 +78,8 @@ SoundDef BusyGame::definition(std::size_t kind) {
                     .max_instances = 3,
                     .cooldown = 0.02,
                     .pitch_variation_semitones = 5,
-                    .gain_variation_db = 3};
+                    .gain_variation_db = 3,
+                    .cooldown_radius = 10};
         case 4:
             return {.clip = clip(3),
                     .loop = true,
@@ -114,7 +116,10 @@ void BusyGame::add_blends_and_swarms() {
                      .fade_in = Crossfade{},
                      .cutoff_parameter = "distance"},
                     {.sound = sounds_[1], .parameter = "speed", .gain = Curve{{0, 0}, {20, 1}}}},
-         .seek_seconds = 0.1});
+         .seek_seconds = 0.1,
+         .name = "a motor, with a name too long for a small string",
+         .max_instances = 2,
+         .cooldown = 0.01});
     const Sound fire =
         scene_.add_blend({.layers = {{.sound = layer, .parameter = "intensity", .gain = Curve{{0, 0.5f}, {1, 1}}}}});
     revs_ = scene_.parameter(motor, "revs");
@@ -154,8 +159,10 @@ std::span<const Emitter> BusyGame::frame() noexcept {
         const std::uint32_t choice = below(8);
         if (choice < 2) {
             play();
-        } else if (choice < 7) {
+        } else if (choice < 5) {
             change_an_emitter();
+        } else if (choice < 7) {
+            control_an_emitter();
         } else {
             change_the_world();
         }
@@ -184,6 +191,11 @@ void BusyGame::play() noexcept {
     if (below(5) == 0) def.offset_frames = below(3'000);
     if (below(5) == 0) def.at_frame = std::max<std::uint64_t>(scene_.clock() + below(3'000), 500) - 500;
     if (below(5) == 0) def.fade_in = between(0, 0.05f);
+    if (below(5) == 0) def.delay = between(0, 0.2f);
+    if (below(5) == 0) def.bus = buses_[below(buses_.size())];
+    if (below(5) == 0) def.high_pass_hz = between(10, 5'000);
+    def.fade_shape = any_shape();
+    def.user_data = below(3);
     if (sound == sounds_[kClipSounds + 2]) def.parameters = parameters;
     if (const Emitter emitter = scene_.play(sound, def)) {
         started_[started_count_++] = emitter;
@@ -218,10 +230,31 @@ void BusyGame::change_an_emitter() noexcept {
     // clang-format on
 }
 
+void BusyGame::control_an_emitter() noexcept {
+    const Emitter emitter = recent_[below(recent_.size())];
+    // clang-format off
+    switch (below(13)) {
+        case 0: scene_.stop(emitter, {.fade = between(0, 0.2f), .shape = any_shape()}); break;
+        case 1: scene_.cancel_stop(emitter, between(0, 0.02f)); break;
+        case 2: scene_.fade_to(emitter, 0.5f, 0.05, {any_shape(), scene_.clock() + below(9'000)}); break;
+        case 3: scene_.set_bus(emitter, below(3) == 0 ? Bus{} : buses_[below(buses_.size())]); break;
+        case 4: scene_.set_pan(emitter, between(-1, 1)); break;
+        case 5: scene_.set_spread(emitter, between(0, 1)); break;
+        case 6: scene_.set_distance_scale(emitter, between(0.1f, 10)); break;
+        case 7: scene_.set_cutoff_hz(emitter, between(10, 40'000)); break;
+        case 8: scene_.set_high_pass_hz(emitter, below(2) == 0 ? 0 : between(10, 5'000)); break;
+        case 9: scene_.set_trim(emitter, between(0, 1)); break;
+        case 10: scene_.set_relative(emitter, below(2) == 0); break;
+        case 11: scene_.set_user_data(emitter, below(3)); break;
+        default: scene_.cancel_stop(emitter);
+    }
+    // clang-format on
+}
+
 void BusyGame::change_the_world() noexcept {
     const Bus bus = buses_[below(buses_.size())];
     // clang-format off
-    switch (below(12)) {
+    switch (below(20)) {
         case 0: scene_.set_listener({any_position(), any_vector(), any_vector(), {}, any_vector()}, below(9)); break;
         case 1: scene_.set_listener({.position = any_position(), .yaw = between(-180, 180)}); break;
         case 2: scene_.remove_listener(below(8)); break;
@@ -230,6 +263,10 @@ void BusyGame::change_the_world() noexcept {
         case 5: scene_.set_cutoff_hz(bus, between(10, 60'000)); break;
         case 6: scene_.pause(bus); break;
         case 7: scene_.occlusion().reset(); break;
+        case 8: scene_.set_pitch(bus, between(0.25f, 2)); break;
+        case 9: scene_.fade_to(bus, between(0.2f, 1), 0.1); break;
+        case 10: scene_.stop(buses_[2 + below(3)], 0.01 * below(2)); break;
+        case 11: scene_.set_speed_of_sound(between(100, 1'000)); break;
         default: scene_.resume(bus);
     }
     // clang-format on
@@ -262,6 +299,11 @@ void BusyGame::ask_questions() noexcept {
     (void)scene_.listener(below(8));
     (void)scene_.contains(sounds_[0]);
     (void)scene_.backend_failures();
+    (void)scene_.name(scene_.find_sound("a motor, with a name too long for a small string"));
+    (void)scene_.find_bus("music");
+    std::array<Emitter, 4> listed{};
+    (void)scene_.emitters(listed, {.bus = buses_[1]});
+    for (const Ending ending : scene_.endings()) (void)ending;
     (void)scene_.last_refusal();
     (void)streams_[0]->starvations();
 }
@@ -281,6 +323,18 @@ void BusyGame::replace_a_sound() {
     validate();
     sounds_[kind] = scene_.add_sound(definition(kind));
     validate();
+
+    const Sound edited = sounds_[below(kClipSounds)];
+    SoundDef def = definition(below(kClipSounds));
+    if (below(4) == 0) def.bus = buses_[4];
+    scene_.update_sound(edited, def);
+    validate();
+
+    if (below(3) != 0) return;
+    scene_.remove_bus(buses_[4]);
+    validate();
+    buses_[4] = scene_.add_bus("level", buses_[1]);
+    scene_.duck(buses_[3], {.by = buses_[4]});
 }
 
 void BusyGame::clear() {

@@ -25,7 +25,8 @@ public:
     std::span<const Emitter> frame() noexcept;
     /// The streams' producer, which may have a thread of its own.
     void feed_streams() noexcept;
-    /// Set-up calls: removes a sound that is likely to be playing, and adds another like it.
+    /// Set-up calls: removes a sound that is likely to be playing and adds another like it, edits one, and replaces a
+    /// bus.
     void replace_a_sound();
     /// Removes every sound.
     void clear();
@@ -52,6 +53,7 @@ private:
     void validate() noexcept;
     void play() noexcept;
     void change_an_emitter() noexcept;
+    void control_an_emitter() noexcept;
     void change_the_world() noexcept;
     void move_swarms() noexcept;
     void ask_questions() noexcept;
@@ -59,12 +61,13 @@ private:
     std::uint32_t below(std::size_t bound) noexcept { return static_cast<std::uint32_t>(random_() % bound); }
     /// Now and then NaN.
     float between(float low, float high) noexcept;
+    FadeShape any_shape() noexcept { return below(2) == 0 ? FadeShape::linear : FadeShape::equal_power; }
     Vector any_vector() noexcept { return {between(-20, 20), between(-20, 20), between(-20, 20)}; }
     Position any_position() noexcept { return {between(-20, 20), between(-3, 3), between(-20, 20)}; }
 
     Scene& scene_;
     std::minstd_rand random_;
-    std::array<Bus, 4> buses_{};
+    std::array<Bus, 5> buses_{};                   // the last is replaced now and then
     std::array<Sound, kClipSounds + 5> sounds_{};  // then two streams, two blends and the blends' layer
     std::array<std::shared_ptr<Source>, 2> streams_;
     Parameter revs_;

@@ -70,6 +70,10 @@ const float* TrackReader::read(Track& track, const Track& next, std::uint64_t no
     if (samples == nullptr || track.start <= now) [[likely]]
         return samples;
 
+    // A stream that goes on from where it was left fades in from the block's start, which is not this track's.
+    const Ring* const ring = track.planned.source.ring;
+    if (ring != nullptr && ring->block(track.planned.run)->level_before < 1) track.entering = true;
+
     const std::size_t lead = track.start - now;
     if (samples != row) std::copy(samples + lead, samples + frames_, row + lead);
     std::fill_n(row, lead, 0.0f);
