@@ -43,10 +43,16 @@ if(EXISTS ${EARFUL_PEERS}/miniaudio.h)
 endif()
 
 if(EARFUL_HEARING)
-  target_sources(earful_bench PRIVATE hearing.cpp)
+  target_sources(earful_bench PRIVATE attached_level.cpp hearing.cpp)
   target_link_libraries(earful_bench PRIVATE earful::hearing)
   target_compile_definitions(earful_bench PRIVATE EARFUL_BENCH_HEARING)
   earful_peer(CLIPPER polyclipping)
+endif()
+
+if(EARFUL_ROOMS)
+  target_sources(earful_bench PRIVATE rooms.cpp)
+  target_link_libraries(earful_bench PRIVATE earful::rooms)
+  target_compile_definitions(earful_bench PRIVATE EARFUL_BENCH_ROOMS)
 endif()
 
 # Decoders allocate with malloc, so only the C library can count a stream's memory.

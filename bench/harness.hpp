@@ -95,5 +95,7 @@ void add_swarm_cases();
 void add_streaming_cases();
 void add_kernel_cases();
 void add_hearing_cases();
+void add_attached_level_cases();
+void add_rooms_cases();
 
 }  // namespace earful::bench

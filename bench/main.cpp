@@ -53,6 +53,10 @@ void add_cases() {
 #endif
 #ifdef EARFUL_BENCH_HEARING
     add_hearing_cases();
+    add_attached_level_cases();
+#endif
+#ifdef EARFUL_BENCH_ROOMS
+    add_rooms_cases();
 #endif
     add_kernel_cases();
 }

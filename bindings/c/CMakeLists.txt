@@ -9,6 +9,7 @@ earful_library(c include
   src/headphones.cpp
   src/hearing.cpp
   src/questions.cpp
+  src/rooms.cpp
   src/setup.cpp
   src/speakers.cpp)
 target_link_libraries(earful_c PRIVATE earful::kernel)

@@ -2,7 +2,8 @@
 
 Metres, seconds, degrees and linear gain, unless a name ends in `_db`, `_hz` or `_frames`. Space is right-handed with +Y
 up, and the listener faces -Z. Start from `Engine`; see also `earful.effects`,
-`earful.hearing`, `earful.measure` and `earful.plot`.
+`earful.hearing`, `earful.rooms`,
+`earful.measure` and `earful.plot`.
 """
 
 import importlib as _importlib

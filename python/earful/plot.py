@@ -21,6 +21,7 @@ try:
     from matplotlib.projections.polar import PolarAxes
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError("earful.plot needs matplotlib: pip install matplotlib", name=error.name) from error
+from ._plot_rooms import rooms
 
 if TYPE_CHECKING:
     from ._earful import Echo, Equalizer, Hrtf, Reverb, _Isa, _Layout
@@ -36,6 +37,7 @@ __all__ = [
     "ripple",
     "rolloff",
     "rolloff_error",
+    "rooms",
     "scene",
     "spectrogram",
     "timeline",

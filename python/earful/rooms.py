@@ -332,7 +332,7 @@ class Building:
             raise ValueError(f"listeners must be finite, with shape (..., 3); the shape is {points.shape}")
         return self._native.gains(source, points, rolloff).reshape(points.shape[:-1])
 
-    def attach(self, scene: _earful.Scene, reverbs: int = 4, bus: _earful.Bus | None = None, ways: int = 256) -> None:
+    def attach(self, scene: _earful.Scene, reverbs: int = 4, bus: _earful.Bus | None = None, ways: int = 192) -> None:
         """Has the scene hear the sounds of `bus` (None is all) through this building, in place of any other.
 
         `reverbs` serve the rooms that matter most. `ways` is how many ways into the rooms round each listener are kept.

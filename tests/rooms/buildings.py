@@ -5,7 +5,6 @@ import math
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.optimize import minimize
 
 from earful import rooms
 
@@ -97,19 +96,25 @@ def random_building(rng, per_floor=5, floors=2, shut=0.4):
     return plan
 
 
+GRID = np.array(list(itertools.product(np.linspace(0, 1, 7), repeat=2)))
+
+
 def shortest_through(gaps, start, end):
-    """The length is convex in the points on the gaps, so a general minimiser finds it."""
-
-    def length(flat):
-        legs = np.diff(np.vstack([start, flat.reshape(-1, 3), end]), axis=0)
-        each = np.sqrt((legs**2).sum(axis=1) + 1e-6)
-        pull = legs / each[:, None]
-        return each.sum(), (pull[:-1] - pull[1:]).ravel()
-
-    if not gaps:
-        return math.dist(start, end)
-    low, high = np.ravel([gap.low for gap in gaps]), np.ravel([gap.high for gap in gaps])
-    return minimize(length, (low + high) / 2, jac=True, bounds=list(zip(low, high, strict=True)), tol=1e-10).fun
+    """The best of every line through a grid of points on each gap, with the grids drawn in round it again and again."""
+    windows = [(gap.low, gap.high) for gap in gaps]
+    for shrink in 0.6 ** np.arange(1, 11):
+        grids = [low + np.insert(GRID, np.argmin(high - low), 0, axis=1) * (high - low) for low, high in windows]
+        points, lengths, choices = np.array([start]), np.zeros(1), []
+        for grid in [*grids, np.array([end])]:
+            onward = lengths[:, None] + np.linalg.norm(points[:, None] - grid, axis=2)
+            points, lengths = grid, onward.min(axis=0)
+            choices.append(onward.argmin(axis=0))
+        best = 0
+        for k, gap in reversed(list(enumerate(gaps))):
+            best = choices[k + 1][best]
+            half = (gap.high - gap.low) * shrink / 2
+            windows[k] = np.maximum(grids[k][best] - half, gap.low), np.minimum(grids[k][best] + half, gap.high)
+    return lengths[0]
 
 
 def loss_along(gaps, length, source, listener):
@@ -151,3 +156,29 @@ def loudest_db(plan, source, listener, at_least):
 
     go_on([plan.box_at(source)], [], math.dist(source, listener))
     return best
+
+
+def walks(plan, rng, count):
+    """Lines of 10 cm steps through doors, at any slant, cut short where they would pass through a wall."""
+    for door in [plan.doors[k] for k in rng.permutation(len(plan.doors))[:count]]:
+        heading = rng.normal(size=3) * [0.6, 0.15, 0.6]
+        heading[np.argmin(door.high - door.low)] = 1
+        points = rng.uniform(door.low, door.high) + np.outer(np.arange(-2.45, 2.5, 0.1), heading / math.hypot(*heading))
+        places = [plan.house.room_at(point) for point in points]
+        changes = [k for k in range(1, len(points)) if places[k] != places[k - 1]]
+        if 25 in changes and set(places[24:26]) == set(door.portal.rooms):
+            yield points[max(k for k in [0, *changes] if k < 25) : min(k for k in [*changes, 50] if k > 25)]
+
+
+def turns(headings):
+    """Degrees between each direction and the next."""
+    units = headings / np.linalg.norm(headings, axis=1, keepdims=True)
+    return np.degrees(np.arccos(np.clip((units[1:] * units[:-1]).sum(axis=1), -1, 1)))
+
+
+def two_rooms(**options):
+    """A hall and a study side by side, with a door between them at x = 12, from z = 3 to 4."""
+    house = rooms.Building()
+    hall = house.add_room("hall", (0, 0, 0), (12, 5, 8), absorption=0.1)
+    study = house.add_room("study", (12, 0, 0), (20, 3, 8), absorption=0.4)
+    return house, hall, study, house.add_portal((12, 0, 3), (12, 2, 4), **options)

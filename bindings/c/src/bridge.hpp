@@ -87,6 +87,8 @@ C to_c(const typename Twin<C>::Type& value) noexcept {
 }
 
 earful_voice voice_to_c(const Voice& voice) noexcept;
+/// Throws std::invalid_argument.
+Rolloff rolloff_to_cpp(const earful_rolloff& rolloff);
 std::pmr::memory_resource* resource_of(earful_memory* memory) noexcept;
 
 // ---- Structs that can grow

@@ -127,6 +127,8 @@ ScatterDef scatter_of(const earful_scatter_def& d) {
 
 }  // namespace
 
+Rolloff earful::c::rolloff_to_cpp(const earful_rolloff& rolloff) { return rolloff_of(rolloff); }
+
 void earful_sound_def_init(earful_sound_def* def, size_t size) {
     const SoundDef d;
     const RolloffDef r;

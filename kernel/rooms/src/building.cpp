@@ -73,7 +73,8 @@ void change_room(Model& model, Room handle, const auto& change) {
     RoomDef def = room.def;
     change(def);
     room.acoustics = about([&] { return room_text(def.name); }, [&] { return acoustics_of(def, room.outline); });
-    room.def = std::move(def);
+    room.def.decay = def.decay;
+    room.def.wet = def.wet;
 }
 
 }  // namespace

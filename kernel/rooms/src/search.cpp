@@ -12,6 +12,9 @@ constexpr std::size_t kLeadsPerWay = 16;
 // Leads offered and lengths compared. It bounds the time of a search in a hall with hundreds of doors.
 constexpr std::size_t kWorkPerWay = 48;
 constexpr double kTie = 0.002;         // of a way's length: 0.02 dB
+// A search for every source compares ways more roughly beyond this many metres, and so reaches further.
+constexpr double kFar = 12;
+constexpr double kFarTie = 0.015;
 constexpr double kWideOpening = 1.75;  // half its width plus half its height, which a single door is under
 constexpr double kNearDoor = 1;        // metres; a door nearer than this says little about where a way leads
 constexpr std::uint32_t kScatter = 2'654'435'761;  // Knuth's multiplicative hash
@@ -150,7 +153,7 @@ void Search::pass(Index from, Index index) noexcept {
     const Way& parent = ways_[from];
     const Opening& opening = model_->openings[index];
     if (goal_ && !may_matter(parent, opening.shape.bounds(), opening.walkable ? 0 : opening.loss_db)) return;
-    if (plainly_beaten(parent, opening)) return;
+    if (!opening.walkable && plainly_beaten(parent, opening)) return;
 
     Way way = parent;
     way.opening = &opening;
@@ -160,7 +163,7 @@ void Search::pass(Index from, Index index) noexcept {
     if (parent.opening != nullptr) {
         way.anchor = parent.opening->shape.crossing(parent.anchor, way.point);
         way.anchor_length = parent.anchor_length + distance(parent.anchor, way.anchor);
-        if (const Way& before = ways_[parent.parent]; before.opening != nullptr)
+        if (const Way& before = ways_[parent.parent]; before.opening != nullptr && (goal_ || parent.length < kFar))
             way.anchor_length = std::min(way.anchor_length, length_to(before, way.anchor));
     }
     way.length = way.anchor_length + distance(way.anchor, way.point);
@@ -185,9 +188,8 @@ void Search::pass(Index from, Index index) noexcept {
     keep_unless_beaten(way);
 }
 
-// Most walls, and most doors that lead back, lose by so much that bounds on the two lengths are enough.
+// Most walls lose by so much that bounds on the two lengths are enough.
 bool Search::plainly_beaten(const Way& from, const Opening& opening) const noexcept {
-    if (opening.walkable && from.loss_db + opening.loss_db > 0) return false;  // its loss may yet be eased
     const Index first = first_in(opening.beyond(from.cell));
     if (first == kNone) return false;
     const double straight = opening.shape.distance_to(listener());
@@ -228,6 +230,13 @@ void Search::keep_unless_beaten(Way way) noexcept {
     way.attenuation = power_ratio(way.loss_db);
     way.least_attenuation = least_attenuation(way, true);
     const Way& parent = ways_[way.parent];
+    const bool is_far = !goal_ && way.length > kFar;
+    const double tie = is_far ? kFarTie : kTie;
+
+    const auto length_by = [&](const Way& by, const Point& point) {
+        const bool roughly = is_far && by.opening != nullptr && half_girth(by.opening->shape) < kWideOpening;
+        return roughly ? by.length + distance(by.point, point) : length_to(by, point);
+    };
 
     // The opening's corners and the way's own best point stand for all of it. They are measured on demand.
     struct Sample {
@@ -242,18 +251,19 @@ void Search::keep_unless_beaten(Way way) noexcept {
         double attenuation = way.least_attenuation;
         if (same_opening)  // what eases one eases the other
             attenuation = rival_before.opening == parent.opening ? way.attenuation : least_attenuation(way, false);
-        const bool other_direction = rival.family != way.family && rival.opening != nullptr;
+        const bool other_direction = rival.family != way.family && rival.opening != nullptr && !is_far &&
+ (goal_ || rival.walk < kNoLimit);
         if (other_direction) attenuation /= blend_margin(rival.attenuation * way.attenuation);
         if (rival.attenuation > attenuation * (1 + 1e-9)) return false;
         const double handicap = (other_direction ? kBlendMetres : 0) - rival.eased + way.eased;
         for (std::size_t i = 0; i < samples.size(); ++i) {
             if (i == measured) {
                 const Point corner = way.opening->shape.corner(static_cast<int>(i) - 1);
-                samples[measured++] = {corner, length_to(parent, corner), distance(corner, listener())};
+                samples[measured++] = {corner, length_by(parent, corner), distance(corner, listener())};
             }
             ++work_;
             const Sample& own = samples[i];
-            const double extra = length_to(rival_before, own.point) + handicap - own.length * (1 + kTie);
+            const double extra = length_by(rival_before, own.point) + handicap - own.length * (1 + tie);
             if (extra > 0 &&
                 rival.attenuation * most_spreading(own.length - way.eased, own.straight, extra) > attenuation)
                 return false;

@@ -21,6 +21,7 @@
 #include "earful/c/headphones.h"
 #include "earful/c/hearing.h"
 #include "earful/c/questions.h"
+#include "earful/c/rooms.h"
 #include "earful/c/setup.h"
 #include "earful/c/speakers.h"
 

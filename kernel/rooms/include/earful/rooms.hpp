@@ -128,7 +128,7 @@ struct AttachDef {
     std::uint32_t reverbs = 4;  ///< Up to 32. An engine with a Backend can have none.
     Bus bus{};                  ///< Only its sounds, and those of the buses below it. The reverbs are put below it.
     /// How many ways into the rooms round each listener are kept, from 16 up. An update's time grows with it.
-    std::uint32_t ways = 256;
+    std::uint32_t ways = 192;
 };
 
 /// One of the pool's reverbs.

@@ -1,0 +1,138 @@
+"""What a guard hears: the loudest way, and that nothing jumps."""
+
+import math
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import earful
+from earful import rooms
+from rooms.buildings import decibels, loudest_db, random_building, turns, two_rooms, walks
+
+
+def test_in_one_room_sound_comes_straight():
+    heard = two_rooms()[0].arrival((1, 1, 1), (4, 1, 5))
+    assert (heard.gain, heard.length, heard.apparent_position) == (0.2, 5, (1, 1, 1))
+    assert (heard.portals, heard.walls, heard.cutoff_hz) == ([], 0, math.inf)
+
+
+def test_round_a_jamb_it_comes_from_the_jamb_and_has_travelled_the_whole_way():
+    house, _, _, door = two_rooms()
+    heard = house.arrival((8, 1, 7), (16, 1, 7))
+    assert (heard.length, heard.portals) == (approx(10), [door])
+    assert heard.apparent_position == approx((12, 1, 4))
+    assert np.array(heard.route) == approx(np.array([(8, 1, 7), (12, 1, 4), (16, 1, 7)]))
+    assert decibels(heard.gain) == approx(-20 - 3.01, abs=0.01)  # a detour of 2 m
+
+
+def test_it_is_duller_the_more_it_bends_and_the_more_the_door_is_shut():
+    house, _, _, door = two_rooms()
+    by_bend = [house.arrival((8, 1, 3.5), (12 + 4 * np.cos(a), 1, 4 + 4 * np.sin(a))).cutoff_hz for a in (0.3, 0.8, 1.4)]
+    assert 20_000 > by_bend[0] > by_bend[1] > by_bend[2]
+    by_door = []
+    for door.openness in (1, 0.5, 0):
+        heard = house.arrival((8, 1, 3.5), (16, 1, 3.5))
+        by_door.append((decibels(heard.transmission), heard.cutoff_hz))
+    assert np.array(by_door) == approx(np.array([(0, math.inf), (-10, 6325), (-20, 2000)]), rel=1e-3)
+
+
+def test_a_portal_that_nobody_walks_through_keeps_its_loss_up_to_its_face():
+    for walkable, loss in ((False, 20), (True, 12 * 0.25 - decibels(4.25 / 4))):
+        house = two_rooms(openness=0, walkable=walkable)[0]
+        assert decibels(house.arrival((8, 1, 3.5), (12.25, 1, 3.5)).transmission) == approx(-loss)
+
+
+def test_walls_leak_by_the_larger_loss_and_each_wall_counts():
+    house = rooms.Building()
+    for k, loss in enumerate((20, 30, 25)):
+        house.add_room(str(k), (5 * k, 0, 0), (5 * k + 5, 3, 5), wall_loss_db=loss)
+    for listener, loss, walls in (((7, 1, 2), 30, 1), ((-3, 1, 2), 20, 1), ((2, 9, 2), 20, 1)):
+        heard = house.arrival((2, 1, 2), listener)
+        assert (decibels(heard.transmission), heard.walls, heard.portals) == (approx(-loss), walls, [])
+        assert turns(np.array([heard.apparent_position, (2, 1, 2)]) - listener) < 5 and heard.cutoff_hz <= 2000
+    assert house.arrival((2, 1, 2), (12, 1, 2)).walls == 2
+
+
+def test_the_loudest_way_wins_and_not_the_shortest():
+    house, _, _, near = two_rooms(openness=0)
+    far = house.add_portal((12, 0, 6.5), (12, 2, 7.5))
+    assert house.arrival((9, 1, 3.5), (15, 1, 3.5)).portals == [far]
+    far.openness = 0
+    assert house.arrival((9, 1, 3.5), (15, 1, 3.5)).portals == [near]
+
+
+def test_a_rolloff_of_the_sounds_own_sets_the_gain():
+    heard = two_rooms()[0].arrival((8, 1, 7), (16, 1, 7), earful.Rolloff.linear(1, 19))
+    assert heard.gain == approx(0.5 / math.sqrt(2))
+
+
+def test_a_guard_hears_through_five_hundred_doors():
+    house = rooms.Building()
+    for k in range(501):
+        house.add_room(str(k), (4 * k, 0, 0), (4 * k + 4, 3, 4))
+    doors = [house.add_portal((4 * k, 0, 1), (4 * k, 2, 2)) for k in range(1, 501)]
+    heard = house.arrival((2, 1, 1.5), (2002, 1, 1.5))
+    assert (heard.gain, heard.portals, heard.complete) == (approx(1 / 2000), doors, True)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_way_is_louder_than_the_one_found(seed):
+    rng = np.random.default_rng(seed)
+    plan = random_building(rng, per_floor=4)
+    for _ in range(8):
+        source, listener = plan.point(rng), plan.point(rng)
+        found = decibels(plan.house.arrival(source, listener).gain)
+        assert found == approx(loudest_db(plan, source, listener, at_least=found - 1), abs=0.2)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_walking_through_any_door_of_a_random_building_makes_no_jump(seed):
+    rng = np.random.default_rng(seed)
+    shut = seed % 2 * 0.4
+    plan = random_building(rng, per_floor=rng.integers(3, 9), shut=shut)
+    all_turns = []
+    for walk in walks(plan, rng, 6):
+        other = plan.point(rng)
+        for pairs in ([(point, other) for point in walk], [(other, point) for point in walk]):
+            heard = [plan.house.arrival(*pair) for pair in pairs]
+            assert np.abs(np.diff(decibels([each.gain for each in heard]))).max() <= 1.5
+            headings = np.array([each.apparent_position for each in heard]) - np.array(pairs)[:, 1]
+            all_turns.extend(turns(headings)[np.linalg.norm(walk[1:] - other, axis=1) > 1])
+    # Between ways from opposite sides it must swing fast. Even then it takes several steps.
+    assert np.percentile(all_turns, 95) < 15 and max(all_turns) < (60 if shut else 45)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_swinging_door_makes_no_jump(seed):
+    rng = np.random.default_rng(seed)
+    plan = random_building(rng)
+    for door in plan.doors[:6]:
+        source, listener = plan.point(rng), rng.normal(door.low, 1)
+        gains = []
+        for door.portal.openness in np.linspace(0, 1, 17):  # a door 1 m wide, whose edge moves 10 cm at a time
+            gains.append(decibels(plan.house.arrival(source, listener).gain))
+        assert np.diff(gains).min() > -0.2 and np.diff(gains).max() <= 1.5
+
+
+@pytest.mark.parametrize("clearance", [0.03, 0.3, 1.5])
+def test_walking_round_the_corner_of_a_room_makes_no_jump(clearance):
+    house = rooms.Building()
+    house.add_room("ell", floor=[(0, 0), (10, 0), (10, 4), (4, 4), (4, 10), (0, 10)], bottom=0, top=3)
+    steps = np.arange(0, 5, 0.1)
+    walk = np.array([(4 - clearance + s, 1, 4 - clearance) for s in steps[::-1]])
+    walk = np.vstack([walk, walk[-2::-1, ::-1]])[:-15]
+    heard = [house.arrival((3.9, 1, 9), point) for point in walk]
+    assert heard[0].length == approx(math.hypot(0.1, 5) + math.dist((4, 1, 4), walk[0]))
+    assert np.abs(np.diff(decibels([each.gain for each in heard]))).max() <= 1.5
+    # It looks 1 m along the way. Round a right angle that point is 0.71 m off, and a step moves it 0.14 m across.
+    assert turns(np.array([each.apparent_position for each in heard]) - walk).max() < math.degrees(0.2)
+
+
+def test_between_two_doors_the_direction_glides():
+    house = two_rooms()[0]
+    house.add_portal((12, 0, 6.5), (12, 2, 7.5))
+    walk = np.array([(14, 1, z) for z in np.arange(2, 7.9, 0.1)])
+    heard = [house.arrival((10, 1, 5.25), point) for point in walk]
+    assert heard[0].portals != heard[-1].portals
+    assert turns(np.array([each.apparent_position for each in heard]) - walk).max() < 10
