@@ -2,7 +2,7 @@ find_package(benchmark REQUIRED)
 find_package(PkgConfig QUIET)
 
 add_executable(earful_bench
-  editing.cpp effects.cpp game.cpp harness.cpp headphones.cpp kernels.cpp main.cpp mixing.cpp scaling.cpp
+  buses.cpp editing.cpp effects.cpp game.cpp harness.cpp headphones.cpp kernels.cpp main.cpp mixing.cpp scaling.cpp
   swarms.cpp table.cpp workload.cpp worst_block.cpp)
 target_include_directories(earful_bench PRIVATE ${PROJECT_SOURCE_DIR}/kernel/src)  # the table of kernels is private
 target_link_libraries(earful_bench PRIVATE earful::kernel benchmark::benchmark)
@@ -53,6 +53,12 @@ if(EARFUL_ROOMS)
   target_sources(earful_bench PRIVATE rooms.cpp)
   target_link_libraries(earful_bench PRIVATE earful::rooms)
   target_compile_definitions(earful_bench PRIVATE EARFUL_BENCH_ROOMS)
+endif()
+
+if(EARFUL_BANKS)
+  target_sources(earful_bench PRIVATE banks.cpp)
+  target_link_libraries(earful_bench PRIVATE earful::banks)
+  target_compile_definitions(earful_bench PRIVATE EARFUL_BENCH_BANKS)
 endif()
 
 # Decoders allocate with malloc, so only the C library can count a stream's memory.

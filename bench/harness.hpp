@@ -88,6 +88,7 @@ void add_row(Row row);
 void add_mixing_cases();
 void add_headphones_cases();
 void add_effect_cases();
+void add_bus_cases();
 void add_worst_block_cases();
 void add_scaling_cases();
 void add_editing_cases();
@@ -97,5 +98,6 @@ void add_kernel_cases();
 void add_hearing_cases();
 void add_attached_level_cases();
 void add_rooms_cases();
+void add_bank_cases();
 
 }  // namespace earful::bench

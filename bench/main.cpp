@@ -44,6 +44,7 @@ void add_cases() {
     add_mixing_cases();
     add_headphones_cases();
     add_effect_cases();
+    add_bus_cases();
     add_worst_block_cases();
     add_scaling_cases();
     add_editing_cases();
@@ -57,6 +58,9 @@ void add_cases() {
 #endif
 #ifdef EARFUL_BENCH_ROOMS
     add_rooms_cases();
+#endif
+#ifdef EARFUL_BENCH_BANKS
+    add_bank_cases();
 #endif
     add_kernel_cases();
 }

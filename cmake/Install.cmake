@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/earful)
 set(EARFUL_INSTALLED "")
-foreach(name kernel hearing rooms files sofa device c)
+foreach(name kernel hearing rooms files banks sofa device c)
   if(NOT TARGET earful_${name})
     continue()
   endif()

@@ -21,6 +21,7 @@ if(EARFUL_FILES)
     src/files/channels.cpp
     src/files/comments.cpp
     src/files/decoder.cpp
+    src/files/describe.cpp
     src/files/load.cpp
     src/files/ogg_encoders.cpp
     src/files/replacement.cpp
@@ -53,6 +54,10 @@ if(EARFUL_DEVICE)
   target_link_libraries(earful_device
     PUBLIC earful::kernel
     PRIVATE PkgConfig::EARFUL_PORTAUDIO Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Windows>:ole32>)
+endif()
+
+if(EARFUL_BANKS)
+  add_subdirectory(banks)
 endif()
 
 if(EARFUL_SOFA)

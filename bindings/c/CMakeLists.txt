@@ -1,4 +1,5 @@
 earful_library(c include
+  src/banks.cpp
   src/base.cpp
   src/control.cpp
   src/effects.cpp
@@ -14,7 +15,7 @@ earful_library(c include
   src/speakers.cpp)
 target_link_libraries(earful_c PRIVATE earful::kernel)
 target_compile_definitions(earful_c PRIVATE EARFUL_VERSION="${PROJECT_VERSION}")
-foreach(library hearing rooms files sofa device)
+foreach(library hearing rooms files banks sofa device)
   string(TOUPPER ${library} name)
   target_compile_definitions(earful_c PRIVATE EARFUL_HAS_${name}=$<TARGET_EXISTS:earful::${library}>)
   if(TARGET earful::${library})

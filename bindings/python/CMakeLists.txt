@@ -1,5 +1,5 @@
-if(NOT (EARFUL_FILES AND EARFUL_DEVICE AND EARFUL_HEARING AND EARFUL_ROOMS))
-  message(FATAL_ERROR "EARFUL_PYTHON needs EARFUL_FILES, EARFUL_DEVICE, EARFUL_HEARING and EARFUL_ROOMS")
+if(NOT (EARFUL_FILES AND EARFUL_BANKS AND EARFUL_DEVICE AND EARFUL_HEARING AND EARFUL_ROOMS))
+  message(FATAL_ERROR "EARFUL_PYTHON needs EARFUL_FILES, EARFUL_BANKS, EARFUL_DEVICE, EARFUL_HEARING and EARFUL_ROOMS")
 endif()
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
@@ -15,6 +15,7 @@ endif()
 # NO_EXTRAS leaves out link-time optimisation. The time goes into the kernel, not into this glue.
 pybind11_add_module(_earful NO_EXTRAS
   backends.cpp
+  banks.cpp
   controls.cpp
   convert.cpp
   definitions.cpp
@@ -35,7 +36,7 @@ pybind11_add_module(_earful NO_EXTRAS
   sounds.cpp
   sources.cpp
   speakers.cpp)
-target_link_libraries(_earful PRIVATE earful::kernel earful::files earful::device earful::hearing earful::rooms)
+target_link_libraries(_earful PRIVATE earful::kernel earful::files earful::banks earful::device earful::hearing earful::rooms)
 target_compile_definitions(_earful PRIVATE EARFUL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_earful PRIVATE $<TARGET_NAME_IF_EXISTS:earful::sofa>)
 target_compile_definitions(_earful PRIVATE EARFUL_HAS_SOFA=$<TARGET_EXISTS:earful::sofa>)

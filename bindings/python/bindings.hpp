@@ -30,6 +30,7 @@ void bind_sofa(py::module_& module);
 void bind_engine(py::module_& module);
 void bind_effects(py::module_& module);
 void bind_files(py::module_& module);
+void bind_banks(py::module_& module);
 void bind_speakers(py::module_& module);
 void bind_hearing(py::module_& module);
 void bind_rooms(py::module_& module);

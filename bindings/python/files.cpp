@@ -183,6 +183,9 @@ Reads WAV, RF64, W64, AIFF, CAF, AU, FLAC, Ogg Vorbis, Opus and MP3. `max_bytes`
 
 >>> torch = scene.add_sound(earful.load("torch.ogg"), loop=True)
 )");
+    module.def(
+        "describe_format", [](const py::object& path) { return describe_format(to_path(path)); }, "path"_a,
+        "The container and the encoding of a sound file, such as 'WAV, Signed 16 bit PCM'. Raises SoundFileError.");
     module.def("save", &save_samples, "path"_a, "samples"_a, "sample_rate"_a, py::kw_only(), "encoding"_a = py::none(),
                "loop_region"_a = py::none(), R"(
 Writes samples of shape (frames,) or (frames, channels), at `sample_rate` hertz.

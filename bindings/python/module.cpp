@@ -14,6 +14,7 @@ PYBIND11_MODULE(_earful, module) {
     bind_engine(module);
     bind_effects(module);
     bind_files(module);
+    bind_banks(module);
     bind_sofa(module);
     bind_speakers(module);
     bind_hearing(module);

@@ -7,37 +7,24 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from ._commands import check, info, init, play
+from ._commands.terminal import complain, device_cause, device_choice, list_mistakes, say
 from ._demo import SECONDS, Demo, Material
-from ._earful import DeviceError, Speakers, __version__, devices, save
+from ._earful import BankError, DeviceError, Speakers, __version__, devices, save
 
 FALLBACK_OUTPUT = Path("earful-demo.wav")
 
 
-def _printable(text: object) -> str:
-    """One line with no terminal escapes, whatever a file or a device is called."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
-
-
-def _say(text: str) -> None:
-    print(_printable(text), flush=True)
-
-
-def _complain(text: object) -> None:
-    print(f"earful: {_printable(text)}", file=sys.stderr)
-
-
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        _complain(f"{message} (see {self.prog} --help)")
+        complain(f"{message} (see {self.prog} --help)")
         sys.exit(2)
 
 
-def _device(text: str) -> int | str:
-    return int(text) if text.isdecimal() and len(text) < 10 else text
-
-
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="earful", description="A SIMD mixing kernel for positional game audio.")
+    parser: argparse.ArgumentParser = _Parser(
+        prog="earful", description="A SIMD mixing kernel for positional game audio."
+    )
     parser.add_argument("--version", action="version", version=f"earful {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
@@ -52,37 +39,39 @@ def _parser() -> argparse.ArgumentParser:
     )
     where = demo.add_mutually_exclusive_group()
     where.add_argument("-o", "--output", type=Path, metavar="OUT.wav", help="write this file instead of playing")
-    where.add_argument("-d", "--device", type=_device, help="an index or a name from `earful devices`")
+    where.add_argument("-d", "--device", type=device_choice, help="an index or a name from `earful devices`")
     demo.set_defaults(command=_demo)
 
     commands.add_parser("devices", help="list the sound devices").set_defaults(command=_devices)
+    for module in (init, check, play, info):
+        module.register(commands)
     return parser
 
 
 def _devices(_: argparse.Namespace) -> None:
     found = devices()
     for device in found:
-        _say(
+        say(
             f"{device.index:3}  {device.name} ({device.host_api}): up to {device.channels} channels, "
             f"{device.sample_rate} Hz{', default' if device.is_default else ''}"
         )
     if not found:
-        _say("No sound devices were found.")
+        say("No sound devices were found.")
 
 
 def _open_speakers(demo: Demo, device: int | str | None) -> Speakers | None:
     try:
         return Speakers(demo.engine, device)
     except DeviceError as error:
-        cause = str(error).partition("; set allow_silent")[0]  # the command has no such option
+        cause = device_cause(error)
         if device is not None:
             raise DeviceError(cause) from error
-        _say(f"Writing a file instead of playing: {cause}")
+        say(f"Writing a file instead of playing: {cause}")
         return None
 
 
 def _demo(arguments: argparse.Namespace) -> None:
-    demo = Demo(Material.from_files(arguments.files) if arguments.files else Material.synthesised(), announce=_say)
+    demo = Demo(Material.from_files(arguments.files) if arguments.files else Material.synthesised(), announce=say)
     if speakers := None if arguments.output else _open_speakers(demo, arguments.device):
         with speakers:
             demo.play(speakers)
@@ -94,21 +83,23 @@ def _demo(arguments: argparse.Namespace) -> None:
         save(output, demo.engine.run(SECONDS, demo.on_frame), demo.engine.sample_rate)
         ending = f"Wrote {output.resolve()}"
 
-    _say(f"Instruction set: {demo.engine.isa}")
-    _say(f"At the busiest: {demo.most_emitters:,} emitters, {demo.most_voices} voices")
-    _say(f"Mixing took {demo.engine.read_meters().load:.2%} of one core")
-    _say(ending)
+    say(f"Instruction set: {demo.engine.isa}")
+    say(f"At the busiest: {demo.most_emitters:,} emitters, {demo.most_voices} voices")
+    say(f"Mixing took {demo.engine.read_meters().load:.2%} of one core")
+    say(ending)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: _complain(f"warning: {message}")
-            arguments.command(arguments)
+            warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
+            return arguments.command(arguments) or 0
+    except BankError as error:
+        list_mistakes(error)
+        return 1
     except (OSError, ValueError) as error:
-        _complain(error)
+        complain(error)
         return 1
     except KeyboardInterrupt:
         return 130
-    return 0

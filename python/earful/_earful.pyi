@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal, NoReturn, Protocol, TypeAlias, final, type_check_only
 
@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from ._records import (
     BackendCall,
     BackendFailure,
+    BankEntry,
+    BankMistake,
     BusMeters,
     EmitterInfo,
     Ending,
@@ -648,6 +650,7 @@ class _Reader(Protocol):
 _File: TypeAlias = str | PathLike[str] | bytes | bytearray | memoryview | _Reader
 
 def load(file: _File, *, max_bytes: int = 2147483648, storage: _Storage = "float32") -> Clip: ...
+def describe_format(path: str | PathLike[str]) -> str: ...
 def load_hrtf(file: _File) -> Hrtf: ...
 def save(
     path: str | PathLike[str],
@@ -801,3 +804,56 @@ class _Level(_Native):
     def ripple(self, origin: _Pair, radius: float, connected: bool) -> _Ripple: ...
     def attach(self, scene: Scene, radius: float, through_walls: bool, bend_loss: float, keeper: object) -> None: ...
     def attach_stats(self) -> tuple[int, int]: ...
+
+class BankError(ValueError):
+    mistakes: list[BankMistake]
+    file: str
+    line: int
+    key: str
+    cause: str
+
+@final
+class PreparedBank(_Native):
+    def __init__(
+        self,
+        path: str | PathLike[str],
+        *,
+        open_file: Callable[[str], bytes | _Reader] | None = None,
+        list_folder: Callable[[str], Iterable[str]] | None = None,
+        stamp_file: Callable[[str], Hashable] | None = None,
+        max_bytes: int = 2147483648,
+        on_progress: Callable[[int, int], object] | None = None,
+    ) -> None: ...
+
+@final
+class Bank(_Native):
+    def __init__(
+        self,
+        scene: Scene,
+        path: str | PathLike[str] | PreparedBank,
+        *,
+        open_file: Callable[[str], bytes | _Reader] | None = None,
+        list_folder: Callable[[str], Iterable[str]] | None = None,
+        stamp_file: Callable[[str], Hashable] | None = None,
+        max_bytes: int = 2147483648,
+        on_progress: Callable[[int, int], object] | None = None,
+    ) -> None: ...
+    def __getitem__(self, name: str) -> Sound: ...
+    def __contains__(self, name: str) -> bool: ...
+    def __iter__(self) -> Iterator[str]: ...
+    def __len__(self) -> int: ...
+    def __enter__(self) -> Bank: ...
+    def __exit__(self, *args: object) -> None: ...
+    @property
+    def names(self) -> list[str]: ...
+    @property
+    def warnings(self) -> list[str]: ...
+    @property
+    def nbytes(self) -> int: ...
+    @property
+    def closed(self) -> bool: ...
+    def entry(self, name: str) -> BankEntry: ...
+    def changed(self, quiet_for: float = 0) -> bool: ...
+    def prepare(self) -> PreparedBank: ...
+    def reload(self, prepared: PreparedBank | None = None) -> None: ...
+    def close(self) -> None: ...

@@ -202,3 +202,37 @@ class BackendFailure:
     emitter: Emitter
     sound: Sound
     code: int
+
+
+@dataclass(frozen=True, slots=True)
+class BankMistake:
+    """One thing that is wrong with a bank. `line` is 0 if it is about the whole file, and `key` may be empty."""
+
+    file: str
+    line: int
+    key: str
+    cause: str
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return ": ".join(part for part in (place, self.key, self.cause) if part)
+
+
+@dataclass(frozen=True, slots=True)
+class BankTake:
+    """One of a sound's files. `clip` is None if it is streamed."""
+
+    file: str
+    clip: Clip | None
+    loop_region: tuple[int, int] | None
+
+
+@dataclass(frozen=True, slots=True)
+class BankEntry:
+    """What a bank says of a name, from `Bank.entry`. A blend or a scatter has no takes."""
+
+    key: str
+    line: int
+    gain: float
+    loop: bool
+    takes: tuple[BankTake, ...]

@@ -2,6 +2,7 @@
 
 #if EARFUL_HAS_FILES
 #include "earful/files.hpp"
+#include "reader_handle.hpp"
 #endif
 
 using namespace earful;
@@ -128,6 +129,17 @@ earful_status stream_from(const Source& source, const earful_file_stream_def* de
 
 }  // namespace
 
+Reader earful::c::adopt_reader(const earful_reader* reader) { return OwnedReader::adapt(reader); }
+
+earful_status earful_describe_format(const char* path, char* text, size_t capacity) {
+    const auto body = [&] {
+        if (capacity == 0) throw std::invalid_argument("capacity is 0");
+        result(text, "text");
+        text[describe_format(path_of(path)).copy(text, capacity - 1)] = '\0';
+    };
+    return guarded(body, EARFUL_FILE_ERROR);
+}
+
 earful_status earful_load(const char* path, const earful_load_options* options, earful_clip** clip) {
     return load_from([&] { return path_of(path); }, options, clip);
 }
@@ -214,6 +226,10 @@ earful_status not_built(const earful_reader* reader, T** made) noexcept {
 }
 
 }  // namespace
+
+earful_status earful_describe_format(const char* /*path*/, char* /*text*/, size_t /*capacity*/) {
+    return earful_load(nullptr, nullptr, nullptr);
+}
 
 earful_status earful_load(const char*, const earful_load_options*, earful_clip** clip) { return not_built(clip); }
 earful_status earful_load_bytes(const void*, size_t, const earful_load_options*, earful_clip** clip) {

@@ -64,6 +64,9 @@ struct LoadOptions {
 /// If the reader fails, it throws and does not give what came before.
 [[nodiscard]] Clip load(Reader reader, const LoadOptions& options = {});
 
+/// The container and the encoding, for people to read, such as "WAV, Signed 16 bit PCM". Throws SoundFileError.
+[[nodiscard]] std::string describe_format(const std::filesystem::path& path);
+
 /// How samples are stored in a lossless format.
 enum class Encoding : std::uint8_t { pcm16, pcm24, float32 };
 

@@ -24,6 +24,8 @@ public:
 
     [[nodiscard]] std::uint32_t sample_rate() const noexcept { return static_cast<std::uint32_t>(info_.samplerate); }
     [[nodiscard]] std::uint32_t channels() const noexcept { return map_.channels(); }
+    /// libsndfile's SF_FORMAT_ bits.
+    [[nodiscard]] int format() const noexcept { return info_.format; }
     [[nodiscard]] const Survey& findings() const noexcept { return survey_; }
     /// What the file says, if anything, until `read` learns better. Never allocate from it.
     [[nodiscard]] std::optional<std::uint64_t> frames() const noexcept { return frames_; }

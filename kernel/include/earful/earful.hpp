@@ -33,6 +33,9 @@
 #if __has_include("earful/files.hpp")
 #include "earful/files.hpp"
 #endif
+#if __has_include("earful/banks.hpp")
+#include "earful/banks.hpp"
+#endif
 #if __has_include("earful/sofa.hpp")
 #include "earful/sofa.hpp"
 #endif

@@ -11,6 +11,7 @@
 #ifndef EARFUL_EARFUL_H
 #define EARFUL_EARFUL_H
 
+#include "earful/c/banks.h"
 #include "earful/c/base.h"
 #include "earful/c/control.h"
 #include "earful/c/effects.h"

@@ -44,6 +44,8 @@ earful_status earful_load(const char* path, const earful_load_options* options, 
 earful_status earful_load_bytes(const void* contents, size_t bytes, const earful_load_options* options,
                                 earful_clip** clip);
 earful_status earful_load_reader(const earful_reader* reader, const earful_load_options* options, earful_clip** clip);
+/// Writes at most `capacity` bytes, with the zero that ends them. 80 are enough.
+earful_status earful_describe_format(const char* path, char* text, size_t capacity);
 
 enum { EARFUL_ENCODING_FINEST = -1, EARFUL_ENCODING_PCM16, EARFUL_ENCODING_PCM24, EARFUL_ENCODING_FLOAT32 };
 

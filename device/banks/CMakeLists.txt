@@ -1,0 +1,20 @@
+earful_require(EARFUL_TOML tomlplusplus>=3.3 libtomlplusplus-dev EARFUL_BANKS)
+earful_library(banks include
+  src/bank.cpp
+  src/contents.cpp
+  src/description.cpp
+  src/document.cpp
+  src/fields.cpp
+  src/file_system.cpp
+  src/finder.cpp
+  src/installation.cpp
+  src/mistakes.cpp
+  src/outline.cpp
+  src/read_effects.cpp
+  src/read_mix.cpp
+  src/read_sounds.cpp
+  src/references.cpp)
+target_link_libraries(earful_banks PUBLIC earful::kernel earful::files PRIVATE PkgConfig::EARFUL_TOML)
+if(EARFUL_INSTALL)
+  install(FILES bank.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/earful)
+endif()

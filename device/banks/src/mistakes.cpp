@@ -1,0 +1,90 @@
+#include "mistakes.hpp"
+
+#include <locale>
+#include <sstream>
+
+#include "../../src/quoted.hpp"
+#include "earful/detail/nearest.hpp"
+
+namespace earful {
+namespace {
+
+std::string one_to_a_line(const std::vector<BankMistake>& mistakes) {
+    std::string text;
+    for (const BankMistake& mistake : mistakes) text.append(text.empty() ? "" : "\n").append(mistake.text());
+    return text;
+}
+
+}  // namespace
+
+std::string BankMistake::text() const {
+    return file + (line != 0 ? ":" + std::to_string(line) : "") + ": " + (key.empty() ? "" : key + ": ") + cause;
+}
+
+BankError::BankError(std::vector<BankMistake> mistakes)
+    : std::runtime_error(one_to_a_line(mistakes)),
+      mistakes_(std::make_shared<const std::vector<BankMistake>>(std::move(mistakes))) {}
+
+}  // namespace earful
+
+namespace earful::detail::banks {
+
+std::string quote(std::string_view text) {
+    constexpr std::size_t kLongest = 200;
+    return "'" + printable(text.substr(0, kLongest)) + (text.size() > kLongest ? "...'" : "'");
+}
+
+std::string number_text(double value) {
+    std::ostringstream text;
+    text.imbue(std::locale::classic());
+    text.precision(7);  // as many digits as a float holds
+    text << value;
+    return text.str();
+}
+
+std::string any_of(std::span<const std::string_view> words) {
+    std::string text;
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        if (i > 0) text += i + 1 < words.size() ? ", " : " or ";
+        text += words[i];
+    }
+    return text;
+}
+
+void Mistakes::add(const Place& place, std::string_view cause) {
+    if (found_.size() == limits::kBankMistakes) {
+        overflowed_ = true;
+        return;
+    }
+    found_.emplace(place.line, printable(place.key), printable(cause));
+}
+
+void Mistakes::add_missing(const Place& place, std::string_view cause) {
+    if (!lines_lost_) add(place, cause);
+}
+
+void Mistakes::warn(const Place& place, std::string_view cause) {
+    warnings_.push_back(printable(BankMistake{file_, place.line, place.key, std::string(cause)}.text()));
+}
+
+bool Mistakes::gives_hints() const noexcept { return names_compared_ < 500'000; }
+
+std::string Mistakes::hint(std::string_view typed, std::span<const std::string_view> candidates) {
+    if (!gives_hints()) return {};
+    names_compared_ += candidates.size();
+    const std::string names = nearest_names(typed, candidates);
+    return names.empty() ? names : "; " + names;
+}
+
+void Mistakes::throw_if_any() const {
+    if (found_.empty()) return;
+    const std::string file = printable(file_);
+    std::vector<BankMistake> all;
+    all.reserve(found_.size() + 1);
+    for (const auto& [line, key, cause] : found_) all.push_back({file, line, key, cause});
+    if (overflowed_)
+        all.push_back({file, 0, "", "there are more mistakes than these " + std::to_string(found_.size())});
+    throw BankError(std::move(all));
+}
+
+}  // namespace earful::detail::banks

@@ -1,0 +1,120 @@
+"""Banks that share a scene, and banks in packs."""
+
+import gc
+import io
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import earful
+from support.measure import amplitude, assert_silent
+from support.signals import sine
+
+GAME = (
+    "[buses.world]\ngain = 0.5\n[buses.master]\ngain = 0.5\n[sounds.hum]\nfile = 'hum.wav'\nloop = true\nbus = 'world'"
+)
+LEVEL = "[buses.cave]\nparent = 'world'\n[sounds.echo]\nfile = 'hum.wav'\nloop = true\nbus = 'cave'"
+
+
+@pytest.fixture
+def engine():
+    return earful.Engine(layout="mono")
+
+
+def level_of(engine):
+    return amplitude(engine.run(0.2)[-4800:, 0], 50)
+
+
+def test_a_level_uses_the_games_buses_and_sounds_and_leaves_nothing(studio, engine):
+    scene = engine.scene
+    with studio.open(GAME, engine) as game:
+        for _ in range(3):
+            with earful.Bank(
+                scene, studio.write(LEVEL + "\n[blends.b]\nlayers = [{sound = 'hum'}]", "level.toml")
+            ) as level:
+                scene.play(level["echo"])
+                assert level_of(engine) == approx(0.125, abs=1e-3)
+            assert_silent(engine.run(0.1)[-100:])
+            assert ([bus.name for bus in scene.buses()], scene.sounds()) == (["master", "world"], [game["hum"]])
+    assert (len(scene.buses()), scene.sounds(), scene.master_bus.gain) == (1, [], 1)
+    assert game.closed and game.names == [] and not game.changed()
+    with pytest.raises(RuntimeError, match="closed"):
+        game.reload()
+
+
+def test_a_bus_that_another_bank_uses_outlives_its_own(studio, engine):
+    game = studio.open(GAME, engine)
+    level = earful.Bank(engine.scene, studio.write(LEVEL, "level.toml"))
+    engine.scene.play(level["echo"])
+    game.close()
+    assert "'world' stays" in game.warnings[0]
+    assert level_of(engine) == approx(0.5, abs=1e-3)
+    level.reload()
+    studio.open(GAME, engine)
+    assert level_of(engine) == approx(0.125, abs=1e-3)
+
+
+def test_names_and_effects_that_are_taken_are_mistakes(studio, engine):
+    text = GAME + "\n[buses.hall]\neffects = [{ type = 'reverb' }]\n[snapshots.s]"
+    studio.open(text, engine)
+    mistakes = studio.mistakes(text, engine)
+    assert [each.key for each in mistakes if "another bank" in each.cause] == [
+        "sounds.hum",
+        "buses.hall",
+        "snapshots.s",
+    ]
+
+
+def test_a_bank_that_is_dropped_leaves_its_sounds(studio, engine):
+    engine.scene.play(studio.open(GAME, engine)["hum"])
+    gc.collect()
+    assert level_of(engine) == approx(0.125, abs=1e-3)
+
+
+def test_a_backend_refuses_effects_by_their_line_and_nothing_stays(studio):
+    engine = earful.Engine(backend=earful.SilentBackend())
+    (mistake,) = studio.mistakes(GAME + "\n[buses.hall]\neffects = [{ type = 'reverb' }]", engine)
+    assert (mistake.line, mistake.key, "Backend" in mistake.cause) == (10, "buses.hall", True)
+    assert (len(engine.scene.buses()), engine.scene.master_bus.gain) == (1, 1)
+
+
+@pytest.mark.parametrize("stamped", [False, True])
+@pytest.mark.parametrize("storage", ["int16", "streamed"])
+def test_files_come_through_a_reader(studio, engine, storage, stamped):
+    text = f"version = 1\n[sounds.a]\nfile = '../sfx/a*.wav'\nloop = true\nstorage = '{storage}'"
+    pack = {
+        "audio/game.toml": text.encode(),
+        "sfx/a1.wav": (studio.folder / "hum.wav").read_bytes(),
+    }
+    bank = earful.Bank(
+        engine.scene,
+        "audio/game.toml",
+        open_file=lambda path: io.BytesIO(pack[path]),
+        list_folder=lambda folder: {".": ["audio", "sfx"], "audio": ["game.toml"], "sfx": ["a1.wav"]}[folder],
+        stamp_file=pack.get if stamped else None,
+    )
+    engine.scene.play(bank["a"])
+    assert level_of(engine) == approx(0.5, abs=1e-3) and not bank.changed()
+    pack["sfx/a1.wav"] = studio.record("hum.wav", 0.25 * sine(50, 9600)).read_bytes()
+    assert bank.changed()
+    bank.reload()
+    assert level_of(engine) == approx(0.25, abs=1e-3)
+
+
+def test_what_a_pack_cannot_do_is_a_mistake(engine):
+    pack = {"game.toml": b"version = 1\n[sounds.a]\nfile = 'a*.wav'\n[sounds.b]\nfile = 'b.wav'"}
+    with pytest.raises(earful.BankError) as raised:
+        earful.Bank(engine.scene, "game.toml", open_file=pack.__getitem__)
+    wildcard, missing = raised.value.mistakes
+    assert "cannot be listed" in wildcard.cause and "KeyError('b.wav')" in missing.cause
+
+
+def test_progress_is_told_and_can_call_the_reading_off(studio, engine):
+    studio.record("hum2.wav", np.zeros(10))
+    told = []
+    studio.open("[sounds.a]\nfiles = 'hum*.wav'", on_progress=lambda *both: told.append(both))
+    assert told == [(1, 2), (2, 2)]
+    with pytest.raises(ZeroDivisionError):
+        studio.open(GAME, engine, on_progress=lambda *_: 1 / 0)
+    assert engine.scene.sounds() == []
