@@ -44,4 +44,7 @@ if(EARFUL_TARGETS_X86)
 elseif(EARFUL_TARGETS_NEON)
   target_compile_definitions(earful_kernel PRIVATE EARFUL_NEON)
   earful_vector_unit(neon)
+elseif(EMSCRIPTEN OR CMAKE_SYSTEM_PROCESSOR MATCHES "^wasm")
+  # WebAssembly cannot ask what it runs on, so every build has SIMD, and a runtime without it refuses the module.
+  earful_vector_unit(wasm -msimd128)
 endif()

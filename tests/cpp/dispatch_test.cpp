@@ -44,7 +44,7 @@ TEST(Dispatch, OffersWhatTheCpuHasAndPicksTheFastest) {
 #endif
     EXPECT_EQ(available_isas(), expected);
     EXPECT_EQ(Engine().isa(), expected.back());
-    for (const Isa isa : {Isa::sse2, Isa::avx2, Isa::neon}) {
+    for (const Isa isa : {Isa::sse2, Isa::avx2, Isa::neon, Isa::wasm}) {
         if (std::count(expected.begin(), expected.end(), isa) == 0) {
             EXPECT_THROW(Engine({.isa = isa}), std::invalid_argument) << name(isa);
         }

@@ -243,7 +243,7 @@ earful_status earful_effect_player_create(earful_effect* effect, const earful_ef
         auto& made = result(player, "player");
         const earful_effect_format f = read(format, earful_effect_format_init);
         EffectFormat own{f.sample_rate, enum_of(f.layout, Layout::surround_71, "layout"), f.block_frames};
-        if (f.isa != EARFUL_ISA_FASTEST) own.isa = enum_of(f.isa, Isa::neon, "isa");
+        if (f.isa != EARFUL_ISA_FASTEST) own.isa = enum_of(f.isa, Isa::wasm, "isa");
         made = new earful_effect_player{EffectPlayer(required(effect, "effect")->effect, own)};
     });
 }

@@ -6,7 +6,7 @@ using namespace earful::c;
 
 static_assert(EARFUL_LAYOUT_71 == static_cast<int>(Layout::surround_71));
 static_assert(EARFUL_RESAMPLER_SINC == static_cast<int>(Resampler::sinc));
-static_assert(EARFUL_ISA_NEON == static_cast<int>(Isa::neon));
+static_assert(EARFUL_ISA_WASM == static_cast<int>(Isa::wasm));
 static_assert(sizeof(earful_meters::peak) == sizeof(Meters::peak));
 
 namespace {
@@ -51,7 +51,7 @@ EngineConfig config_of(const earful_engine_config& c) {
                         .memory = resource_of(c.memory),
                         .true_peak = c.true_peak,
                         .max_overrides = c.max_overrides != 0 ? c.max_overrides : EngineConfig{}.max_overrides};
-    if (c.isa != EARFUL_ISA_FASTEST) config.isa = enum_of(c.isa, Isa::neon, "isa");
+    if (c.isa != EARFUL_ISA_FASTEST) config.isa = enum_of(c.isa, Isa::wasm, "isa");
     if (c.backend != nullptr) config.backend = std::make_shared<CallbackBackend>(read(c.backend, earful_backend_init));
     config.headphones = c.headphones;
     if (c.hrtf != nullptr) config.hrtf = c.hrtf->hrtf;

@@ -7,7 +7,7 @@
 
 namespace earful {
 
-enum class Isa : std::uint8_t { scalar, sse2, avx2, neon };
+enum class Isa : std::uint8_t { scalar, sse2, avx2, neon, wasm };
 
 /// Those that this build has and this CPU runs, slowest first.
 [[nodiscard]] std::vector<Isa> available_isas();

@@ -29,6 +29,8 @@ using Effects = std::vector<std::shared_ptr<Effect>>;
 namespace detail {
 /// For earful's own tests and debug builds: walks the whole scene. Null if all is well.
 const char* broken_invariant(const Scene& scene) noexcept;
+/// For earful's web module, which carries plans to a mixer in another address space.
+SceneState& state_of(Scene& scene) noexcept;
 }  // namespace detail
 
 /// Use it from one thread at a time. Changes reach the mixer together, at the next `update`.
@@ -265,6 +267,7 @@ public:
 private:
     friend class Engine;
     friend const char* detail::broken_invariant(const Scene& scene) noexcept;
+    friend detail::SceneState& detail::state_of(Scene& scene) noexcept;
     explicit Scene(detail::SceneState& state) noexcept : state_(state), occlusion_(state) {}
 
     detail::SceneState& state_;

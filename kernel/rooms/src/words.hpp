@@ -1,8 +1,8 @@
 // The parts of messages.
 #pragma once
 
-#include <locale>
-#include <sstream>
+#include <array>
+#include <cstdio>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -11,12 +11,19 @@
 
 namespace earful::rooms::detail {
 
+// No stream is used, since a stream's locale code would swell the WebAssembly module.
+inline void append_part(std::string& text, std::string_view part) { text += part; }
+inline void append_part(std::string& text, char part) { text += part; }
+inline void append_part(std::string& text, std::size_t part) { text += std::to_string(part); }
+inline void append_part(std::string& text, double part) {
+    std::array<char, 32> digits{};
+    text.append(digits.data(), std::size_t(std::snprintf(digits.data(), digits.size(), "%.9g", part)));
+}
+
 inline std::string text_of(const auto&... parts) {
-    std::ostringstream out;
-    out.imbue(std::locale::classic());
-    out.precision(9);
-    (out << ... << parts);
-    return out.str();
+    std::string text;
+    (append_part(text, parts), ...);
+    return text;
 }
 
 /// With control characters escaped, so that a name can neither cut a message short nor steer a terminal.

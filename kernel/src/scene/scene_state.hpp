@@ -21,14 +21,15 @@ namespace earful::detail {
 struct SceneState {
     SceneState(const EngineConfig& engine_config, const Format& format, const Kernels& kernels,
                const SpeakerMap& speakers, Handover& handover)
-        : context{engine_config, format, kernels, speakers}, plans(handover.plans), clock(handover.reports) {
+        : context{engine_config, format, kernels, speakers}, plans(handover.plans), reports(handover.reports) {
         if (config.backend) backend.emplace(context, clock, pool, groups, voices, timelines, streams, endings, planner);
     }
 
     const SceneContext context;
     const EngineConfig& config = context.config;
     TripleBuffer<Plan>& plans;
-    Clock clock;
+    TripleBuffer<Report>& reports;
+    Clock clock{reports};
     Refusals refusals;
 
     // What there is.

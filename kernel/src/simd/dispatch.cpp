@@ -36,6 +36,8 @@ std::array<const Kernels*, 3> runnable() {
     return {&detail::kScalarKernels, &detail::kSse2Kernels, runs_avx2() ? &detail::kAvx2Kernels : nullptr};
 #elif defined(EARFUL_NEON)
     return {&detail::kScalarKernels, &detail::kNeonKernels};
+#elif defined(__wasm__)
+    return {&detail::kScalarKernels, &detail::kWasmKernels};
 #else
     return {&detail::kScalarKernels};
 #endif
@@ -52,7 +54,7 @@ std::vector<Isa> available_isas() {
 }
 
 std::string_view name(Isa isa) noexcept {
-    constexpr std::array<std::string_view, 4> kNames{"scalar", "sse2", "avx2", "neon"};
+    constexpr std::array<std::string_view, 5> kNames{"scalar", "sse2", "avx2", "neon", "wasm"};
     return std::size_t(isa) < kNames.size() ? kNames[std::size_t(isa)] : "unknown";
 }
 

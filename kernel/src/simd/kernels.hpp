@@ -247,7 +247,7 @@ struct Kernels {
     const EffectKernels* effects;
 };
 
-extern const Kernels kScalarKernels, kSse2Kernels, kAvx2Kernels, kNeonKernels;
+extern const Kernels kScalarKernels, kSse2Kernels, kAvx2Kernels, kNeonKernels, kWasmKernels;
 
 /// None is the fastest. Throws std::invalid_argument for one that this CPU or build lacks.
 const Kernels& kernels_for(std::optional<Isa> isa);

@@ -55,6 +55,8 @@ bool Scene::update(double dt) noexcept {
     return true;
 }
 
+SceneState& detail::state_of(Scene& scene) noexcept { return scene.state_; }
+
 const char* detail::broken_invariant(const Scene& scene) noexcept {
     const SceneState& s = scene.state_;
     Validation check;
