@@ -17,19 +17,70 @@ import pytest
 
 import earful
 from earful import _earful
+from support import manual
+from support.manual import ROOT
 
-ROOT = Path(__file__).parents[2]
-PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
-PAGES = [page for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))] if "```python" in page.read_text()]
+PAGES_WITH_PYTHON = [page for page in manual.PAGES if "```python" in page.read_text("utf-8")]
 PUBLIC = {name: getattr(earful, name) for name in earful.__all__} | {"plot": earful.plot}
+MOST_WORDS = 24_000
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manual_is_short():
+    words = {page.name: len(page.read_text("utf-8").split()) for page in manual.PAGES}
+    assert sum(words.values()) <= MOST_WORDS, words
+
+
+def prose_of(page):
+    return re.sub(r"^ *```.*?^ *```", "", page.read_text("utf-8"), flags=re.MULTILINE | re.DOTALL)
+
+
+def links_of(page):
+    """The file and the anchor of each link that stays in the repository."""
+    for target in re.findall(r"\]\(([^)]+)\)", prose_of(page)):
+        if "://" not in target:
+            file, _, anchor = target.partition("#")
+            yield (page.parent / file).resolve() if file else page, anchor
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    assert [
+        (page.name, file.name, anchor)
+        for page in manual.PAGES
+        for file, anchor in links_of(page)
+        if not file.exists() or (anchor and anchor not in anchors_of(file))
+    ] == []
+
+
+def test_the_readme_links_every_page():
+    readme, *pages = manual.PAGES
+    assert set(pages) - {file for file, _ in links_of(readme)} == set()
+
+
+def test_the_first_bank_is_the_one_that_the_cpp_example_opens():
+    [(contents, name)] = manual.BANK_BLOCK.findall((ROOT / "docs/getting-started.md").read_text("utf-8"))
+    assert contents == (ROOT / "docs/examples" / name).read_text("utf-8")
+
+
+def test_the_pictures_can_be_drawn_again(tmp_path):
+    subprocess.run([sys.executable, ROOT / "scripts/draw_pictures.py", tmp_path], check=True, timeout=300)
+    drawn = sorted(tmp_path.iterdir())
+    assert len(drawn) == 4
+    for picture in drawn:
+        assert plt.imread(picture).shape == plt.imread(ROOT / "docs/images" / picture.name).shape
+
+
+@pytest.mark.parametrize("page", PAGES_WITH_PYTHON, ids=lambda page: page.name)
 def test_the_samples_of_a_page_run(page, tmp_path, no_sound_card):
-    text, script = page.read_text(), ""
-    for block in PYTHON_BLOCK.finditer(text):  # each on its own line of the page, for the sake of tracebacks
-        script += "\n" * (text.count("\n", 0, block.start(1)) - script.count("\n")) + block[1]
-    (tmp_path / "samples.py").write_text(script)
+    text = page.read_text("utf-8")
+    if page.name != "README.md":  # whose sample must run as it is pasted
+        manual.write_sounds(tmp_path)
+    manual.write_banks(text, tmp_path)
+    (tmp_path / "samples.py").write_text(manual.python_of(text), "utf-8")
     # ALSA's null device: a sample may open Speakers, and nobody's real ones sound.
     (tmp_path / "alsa.conf").write_text("pcm.!default { type null }\n")
     env = no_sound_card | {"MPLBACKEND": "agg", "ALSA_CONFIG_PATH": str(tmp_path / "alsa.conf")}
