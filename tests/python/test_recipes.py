@@ -99,6 +99,17 @@ def test_music_changes_on_the_bar_line_with_no_dip(cook):
         assert db(rms(between(audio, start, start + 0.1)) / (TONE / 2)) == approx(0, abs=0.5)
 
 
+def test_a_change_of_music_that_is_taken_back_is_never_heard(cook):
+    game = cook("Music changes")
+    game.engine.run(0.5)
+    game.change_to(game.battle)
+    game.engine.run(0.5)
+    game.change_to(game.calm)
+    audio = game.engine.run(2)
+    assert amplitude(between(audio, 1.2, 1.7), 330) < 1e-3
+    assert amplitude(between(audio, 1.8, 2), 220) == approx(TONE * CENTRE, rel=0.05)
+
+
 @pytest.mark.parametrize("rpm", [1000, 2300, 6000])
 def test_an_engine_follows_its_revs_and_its_speed(cook, rpm):
     game = cook("Vehicles")
