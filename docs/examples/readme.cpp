@@ -13,7 +13,7 @@ int main() {
     earful::Speakers speakers(engine, {.allow_silent = true});
     for (int frame = 0; frame < 100; ++frame) {
         scene.set_position(flame, {0.1 * frame - 5, 0, -2});
-        scene.update(0.02);  // once a frame
+        scene.update(0.02);  // once a game frame
         std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
 }
