@@ -57,7 +57,7 @@ void add_bus_cases() {
                      .label = label + ", " + base,
                      .figure = {name},
                      .target = target,
-                     .less = {"mix/" + base + "/earful"}});
+                     .less = Figure{"mix/" + base + "/earful"}});
         };
         add_routing("buses/send/" + base, "a send on every voice", Routing::one_send, at_most(0.08));
         add_routing("buses/nodes/" + base, "voices on 8 buffers", Routing::eight_nodes, {});

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -80,6 +81,7 @@ struct Row {
     Unit unit = kNanoseconds;
     std::vector<Figure> against{};  ///< The ratio is to the least of those that ran.
     Target target{};
+    std::optional<Figure> less{};  ///< Taken off `figure`, to show what something adds.
 };
 
 void add_row(Row row);

@@ -92,9 +92,10 @@ void Table::Finalize() {
     std::string section;
     for (const Row& row : rows()) {
         const auto value = least(row.figure);
-        if (!value) continue;
+        const auto base = row.less ? least(*row.less) : 0.0;
+        if (!value || !base) continue;
         if (row.section != section) GetOutputStream() << '\n' << (section = row.section) << '\n';
-        GetOutputStream() << line(row, *value) << '\n';
+        GetOutputStream() << line(row, *value - *base) << '\n';
     }
 }
 

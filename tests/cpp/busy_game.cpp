@@ -313,6 +313,12 @@ bool BusyGame::was_busy() const noexcept {
            scene_.occlusion().queries() > 0;
 }
 
+void BusyGame::open_the_master() noexcept {
+    scene_.resume(buses_[0]);
+    scene_.set_muted(buses_[0], false);
+    scene_.update(0);
+}
+
 void BusyGame::feed_streams() noexcept {
     for (const auto& stream : streams_) stream->feed();
 }

@@ -23,6 +23,8 @@ public:
 
     /// Some per-frame calls and an update. Returns the emitters that it started.
     std::span<const Emitter> frame() noexcept;
+    /// Undoes a random pause or mute of everything.
+    void open_the_master() noexcept;
     /// The streams' producer, which may have a thread of its own.
     void feed_streams() noexcept;
     /// Set-up calls: removes a sound that is likely to be playing and adds another like it, edits one, and replaces a

@@ -28,6 +28,7 @@ TEST(Time, SplittingARenderAtAnySizeAndAlignmentChangesNoBit) {
                         game->frame();
                     }
                 }
+                for (BusyGame* game : {&whole, &split}) game->open_the_master();
                 Samples storage(kTotal * channels + 1, NAN);
                 const auto unaligned = std::span(storage).subspan(1);
                 std::size_t at = 0;
