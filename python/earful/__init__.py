@@ -10,6 +10,7 @@ import importlib as _importlib
 import typing as _typing
 
 from . import effects, hearing, measure, rooms
+from ._demo.material import demo_clip
 from ._earful import (
     Backend,
     Bank,
@@ -122,6 +123,7 @@ __all__ = [
     "VoiceStart",
     "__version__",
     "available_isas",
+    "demo_clip",
     "describe_format",
     "devices",
     "effects",

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pytest import approx
 
 import earful
 import support
@@ -40,20 +39,14 @@ def during(audio, start, end):
     return audio[round(start * RATE) : round(end * RATE)]
 
 
-def spectrum(audio, low_hz, high_hz):
-    hz = np.fft.rfftfreq(len(audio), 1 / RATE)
-    power = np.sum(np.abs(np.fft.rfft(audio.T * np.hanning(len(audio)))) ** 2, axis=0)
-    band = (hz >= low_hz) & (hz < high_hz)
-    return hz[band], power[band]
-
-
 def test_with_no_device_the_demo_writes_a_file_and_reports(demo):
     report, audio = demo
+    assert re.search(r"Drew /.*earful-demo\.svg", report)
     assert re.search(r"Wrote /.*earful-demo\.wav", report)
     assert f"Instruction set: {earful.available_isas()[-1]}" in report
-    assert re.search(r"10,00\d emitters, 64 voices", report) and "of one core" in report
-    assert audio.shape == (24 * RATE, 2)
-    assert 0.2 < np.abs(audio).max() < 0.94  # short of the limiter's ceiling
+    assert re.search(r"10,0\d\d emitters, 64 voices", report) and "of one core" in report
+    assert audio.shape == (46 * RATE, 2)
+    assert 0.2 < np.abs(audio).max() < 0.88  # short of the limiter's ceiling
     assert np.abs(audio[:50]).max() < 1e-3 and not audio[-50:].any()
 
 
@@ -69,30 +62,7 @@ def test_with_a_frozen_sound_server_the_demo_writes_a_file(command, tmp_path):
             server.kill()
     assert done.returncode == 0, done.stderr
     assert "does not answer" in done.stdout
-    assert earful.load(tmp_path / "earful-demo.wav").frames == 24 * RATE
-
-
-def test_the_fly_by_crosses_and_falls_in_pitch(demo):
-    for start, sign, side in ((0.5, -1, 0), (4, 1, 1)):
-        part = during(demo[1], start, start + 0.5)
-        hz, power = spectrum(part, 80, 150)
-        assert hz[power.argmax()] == approx(110 / (1 + sign * 45 / 343.3), abs=2.5)
-        assert part.std(axis=0).argmax() == side
-
-
-def test_the_opened_door_lets_the_crackle_through(demo):
-    closed, opened = (spectrum(during(demo[1], t, t + 1.5), 4000, 12000)[1].sum() for t in (6.2, 8.9))
-    assert opened > 1000 * closed
-
-
-def test_the_crowd_has_no_clicks(demo):
-    # Its animals stay below 6 kHz, which a 12th difference shrinks 25-fold. A step comes out 462 times as large.
-    assert np.abs(np.diff(during(demo[1], 11.3, 18.5), 12, axis=0)).max() < 0.05
-
-
-def test_the_music_ducks_under_the_effect(demo):
-    before, under = (spectrum(during(demo[1], t, t + 0.6), 50, 500)[1].sum() for t in (17.9, 18.9))
-    assert under < before / 8
+    assert earful.load(tmp_path / "earful-demo.wav").frames == 46 * RATE
 
 
 def test_the_demo_plays_a_real_games_sounds(command, tmp_path):
@@ -100,8 +70,10 @@ def test_the_demo_plays_a_real_games_sounds(command, tmp_path):
     done = command(tmp_path, "demo", *GAME_SOUNDS.glob("*.wav"), "--output", "out.flac")
     assert done.returncode == 0, done.stderr
     audio = earful.load(tmp_path / "out.flac").samples
-    assert np.abs(audio).max() < 0.951
-    assert all(during(audio, t, t + 1).std() > 0.005 for t in (2, 6, 9, 14, 21))
+    assert np.abs(audio).max() < 0.9
+    assert -20 < earful.measure.loudness(audio, RATE) < -16
+    assert all(during(audio, t, t + 1).std() > 0.005 for t in (2, 6, 9, 14, 21, 27, 38, 43))
+    assert all(f"{file}: the " in done.stdout for file in GAME_SOUNDS.glob("*.wav"))
 
 
 @pytest.mark.parametrize("frames", [3, 9000])
@@ -109,7 +81,7 @@ def test_one_short_file_fills_every_part(command, tmp_path, frames):
     earful.save(tmp_path / "in.wav", 0.5 * np.cos(np.arange(frames) / 5), 22050)
     done = command(tmp_path, "demo", "in.wav", "-o", "out.wav")
     assert (done.returncode, done.stderr) == (0, "")
-    assert during(earful.load(tmp_path / "out.wav").samples, 2, 3).std() > 0.005
+    assert during(earful.load(tmp_path / "out.wav").samples, 12, 13).std() > 0.005
 
 
 @pytest.mark.parametrize(
@@ -133,10 +105,13 @@ def test_questions_are_answered(command, tmp_path, arguments, expected):
         (["demo", "tone.wav", "-o", "tone.wav"], "input"),
         (["demo", "tone.wav", "-o", "nowhere/out.wav"], "nowhere"),
         (["demo", "tone.wav", "--device", "headphones"], "device"),
+        (["demo", "--bank", "empty.toml"], "step_wood"),
+        (["demo", "tone.wav", "--write-bank", "mine"], "FILE"),
     ],
 )
 def test_a_mistake_gets_one_line(command, tmp_path, arguments, cause):
     (tmp_path / "notes.txt").write_text("not a sound")
+    (tmp_path / "empty.toml").write_text("version = 1")
     earful.save(tmp_path / "silence.wav", np.zeros(100), RATE)
     earful.save(tmp_path / "tone.wav", np.sin(np.arange(9000) / 5), RATE)
     done = command(tmp_path, *arguments)

@@ -1,0 +1,1 @@
+"""`earful demo`: its bank, its script and its picture."""
