@@ -1,22 +1,16 @@
 find_package(Threads REQUIRED)
-find_package(PkgConfig)
-if(NOT PKG_CONFIG_FOUND)
-  message(FATAL_ERROR "earful::files and earful::device need pkg-config. On Debian or Ubuntu: apt install pkg-config")
-endif()
 
-# earful_require(<prefix> <pkg-config module> <Debian package> <option>) makes PkgConfig::<prefix>.
-function(earful_require prefix module package option)
-  pkg_check_modules(${prefix} IMPORTED_TARGET GLOBAL ${module})
-  if(NOT ${prefix}_FOUND)
-    list(JOIN module ", " module)
-    message(FATAL_ERROR "One of ${module} was not found. On Debian or Ubuntu: apt install ${package}. "
-                        "To build without it: -D${option}=OFF")
+# Links earful_<library> to what cmake/Dependencies.cmake lists for it.
+function(earful_link_dependencies library)
+  earful_find_dependencies(${library})
+  if(missing)
+    string(TOUPPER ${library} option)
+    message(FATAL_ERROR "${missing}\nTo build without it: -DEARFUL_${option}=OFF")
   endif()
+  target_link_libraries(earful_${library} PRIVATE ${needed})
 endfunction()
 
 if(EARFUL_FILES)
-  # libsndfile1-dev brings the others.
-  earful_require(EARFUL_SNDFILE "sndfile>=1.1;ogg;vorbis;vorbisenc;opus" libsndfile1-dev EARFUL_FILES)
   earful_library(files include
     src/files/channels.cpp
     src/files/comments.cpp
@@ -38,13 +32,11 @@ if(EARFUL_FILES)
     src/streams/sound_file.cpp
     src/streams/streamed_file.cpp
     src/streams/workers.cpp)
-  target_link_libraries(earful_files
-    PUBLIC earful::kernel
-    PRIVATE PkgConfig::EARFUL_SNDFILE Threads::Threads)
+  target_link_libraries(earful_files PUBLIC earful::kernel PRIVATE Threads::Threads)
+  earful_link_dependencies(files)
 endif()
 
 if(EARFUL_DEVICE)
-  earful_require(EARFUL_PORTAUDIO portaudio-2.0 portaudio19-dev EARFUL_DEVICE)
   earful_library(device include
     src/speakers/choice.cpp
     src/speakers/feed.cpp
@@ -53,7 +45,8 @@ if(EARFUL_DEVICE)
     src/speakers/speakers.cpp)
   target_link_libraries(earful_device
     PUBLIC earful::kernel
-    PRIVATE PkgConfig::EARFUL_PORTAUDIO Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Windows>:ole32>)
+    PRIVATE Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Windows>:ole32>)
+  earful_link_dependencies(device)
 endif()
 
 if(EARFUL_BANKS)

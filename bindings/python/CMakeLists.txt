@@ -7,9 +7,10 @@ if(NOT pybind11_DIR)
   execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
     OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 endif()
+# The bindings use private parts of pybind11, which any minor release may change.
 find_package(pybind11 3.1 CONFIG QUIET)
-if(NOT pybind11_FOUND)
-  message(FATAL_ERROR "The Python extension needs pybind11 3.1: ${Python_EXECUTABLE} -m pip install 'pybind11>=3.1'")
+if(NOT pybind11_FOUND OR pybind11_VERSION VERSION_GREATER_EQUAL 3.2)
+  message(FATAL_ERROR "The Python extension needs pybind11 3.1: ${Python_EXECUTABLE} -m pip install 'pybind11>=3.1,<3.2'")
 endif()
 
 # NO_EXTRAS leaves out link-time optimisation. The time goes into the kernel, not into this glue.

@@ -1,6 +1,8 @@
-# Debian's cross compiler for 64-bit Windows.
+# Debian's cross compiler for 64-bit Windows. Tests run under Wine.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR AMD64)
 set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
 set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
+set(CMAKE_CROSSCOMPILING_EMULATOR wine)
 include(${CMAKE_CURRENT_LIST_DIR}/host-xsimd.cmake)
+set(CMAKE_PROJECT_earful_INCLUDE ${CMAKE_CURRENT_LIST_DIR}/host-headers.cmake)

@@ -1,4 +1,3 @@
-earful_require(EARFUL_TOML tomlplusplus>=3.3 libtomlplusplus-dev EARFUL_BANKS)
 earful_library(banks include
   src/bank.cpp
   src/contents.cpp
@@ -14,7 +13,8 @@ earful_library(banks include
   src/read_mix.cpp
   src/read_sounds.cpp
   src/references.cpp)
-target_link_libraries(earful_banks PUBLIC earful::kernel earful::files PRIVATE PkgConfig::EARFUL_TOML)
+target_link_libraries(earful_banks PUBLIC earful::kernel earful::files)
+earful_link_dependencies(banks)
 if(EARFUL_INSTALL)
   install(FILES bank.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/earful)
 endif()

@@ -1,3 +1,4 @@
+#if defined(EARFUL_X86)  // a universal build compiles this unit for both CPUs
 #include "simd/unit.hpp"
 
 namespace earful::detail {
@@ -9,3 +10,4 @@ namespace {
 constinit const Kernels kAvx2Kernels = make_table(Isa::avx2);
 
 }  // namespace earful::detail
+#endif

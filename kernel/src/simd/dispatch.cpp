@@ -39,6 +39,7 @@ std::array<const Kernels*, 3> runnable() {
 #elif defined(__wasm__)
     return {&detail::kScalarKernels, &detail::kWasmKernels};
 #else
+#pragma message("earful has no vector code for this CPU, and will mix with its slow scalar reference")
     return {&detail::kScalarKernels};
 #endif
 }

@@ -1,3 +1,4 @@
+#if defined(EARFUL_NEON)  // a universal build compiles this unit for both CPUs
 #include "simd/unit.hpp"
 
 namespace earful::detail {
@@ -9,3 +10,4 @@ namespace {
 constinit const Kernels kNeonKernels = make_table(Isa::neon);
 
 }  // namespace earful::detail
+#endif

@@ -1,3 +1,4 @@
+#if defined(EARFUL_X86)  // a universal build compiles this unit for both CPUs
 #include "simd/unit.hpp"
 
 namespace earful::detail {
@@ -9,3 +10,4 @@ namespace {
 constinit const Kernels kSse2Kernels = make_table(Isa::sse2);
 
 }  // namespace earful::detail
+#endif
