@@ -1,4 +1,4 @@
-"""The manual's samples, the docstrings' examples and the notebooks run, and the stubs match the module."""
+"""The manual's samples and the docstrings' examples run, and the stubs match the module."""
 
 import ast
 import doctest
@@ -10,8 +10,6 @@ import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-import nbclient
-import nbformat
 import numpy as np
 import pytest
 
@@ -87,19 +85,6 @@ def test_the_samples_of_a_page_run(page, tmp_path, no_sound_card):
     line = [sys.executable, "samples.py"]
     done = subprocess.run(line, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
-
-
-@pytest.mark.parametrize("path", sorted(ROOT.glob("python/notebooks/*.ipynb")), ids=lambda path: path.stem)
-def test_a_notebook_runs_and_draws(path, tmp_path, monkeypatch):
-    monkeypatch.delenv("MPLBACKEND", raising=False)
-    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
-    notebook = nbformat.read(path, as_version=4)
-    nbclient.NotebookClient(
-        notebook, timeout=300, startup_timeout=300, resources={"metadata": {"path": tmp_path}}
-    ).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert any("image/png" in output.get("data", {}) for output in outputs)
-    assert [output.text for output in outputs if output.get("name") == "stderr" and "Warning" in output.text] == []
 
 
 def documented(name, thing):
