@@ -14,7 +14,7 @@ set(_earful_vorbisenc PACKAGES Vorbis TARGETS Vorbis::vorbisenc MODULE vorbisenc
 set(_earful_opus PACKAGES Opus TARGETS Opus::opus MODULE opus DEBIAN libopus-dev)
 set(_earful_toml PACKAGES tomlplusplus TARGETS tomlplusplus::tomlplusplus
   MODULE tomlplusplus VERSION 3.3 DEBIAN libtomlplusplus-dev)
-set(_earful_mysofa PACKAGES mysofa TARGETS mysofa::mysofa-shared mysofa::mysofa-static
+set(_earful_mysofa PACKAGES mysofa ANY_PACKAGE_VERSION TARGETS mysofa::mysofa-shared mysofa::mysofa-static
   MODULE libmysofa VERSION 1.3 DEBIAN libmysofa-dev)
 set(_earful_portaudio PACKAGES portaudio PortAudio
   TARGETS PortAudio::PortAudio PortAudio::portaudio portaudio::portaudio portaudio portaudio_static
@@ -36,12 +36,16 @@ function(_earful_find_dependency name)
   if(TARGET earful_needs::${name})
     return()
   endif()
-  cmake_parse_arguments(known "" "MODULE;VERSION;DEBIAN" "PACKAGES;TARGETS" ${_earful_${name}})
+  cmake_parse_arguments(known ANY_PACKAGE_VERSION "MODULE;VERSION;DEBIAN" "PACKAGES;TARGETS" ${_earful_${name}})
+  set(package_version ${known_VERSION})
+  if(known_ANY_PACKAGE_VERSION)  # for a package that may not tell its version
+    set(package_version "")
+  endif()
 
   _earful_first_target(provider ${known_TARGETS})
   foreach(package IN LISTS known_PACKAGES)
     if(NOT provider)
-      find_package(${package} ${known_VERSION} CONFIG QUIET)
+      find_package(${package} ${package_version} CONFIG QUIET)
       _earful_first_target(provider ${known_TARGETS})
     endif()
   endforeach()

@@ -1,3 +1,7 @@
+if(NOT (EARFUL_FILES AND EARFUL_BANKS AND EARFUL_DEVICE AND EARFUL_HEARING AND EARFUL_ROOMS AND EARFUL_C_API))
+  message(FATAL_ERROR "The examples use every library but earful::sofa. To leave one out, add -DEARFUL_EXAMPLES=OFF.")
+endif()
+
 find_package(SDL2 CONFIG QUIET)
 if(NOT SDL2_FOUND)
   message(FATAL_ERROR "The examples need SDL2. On Debian or Ubuntu: apt install libsdl2-dev")

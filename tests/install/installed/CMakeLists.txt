@@ -9,5 +9,5 @@ target_link_libraries(kernel_user PRIVATE earful::kernel)
 
 if(NOT COMPONENTS)
   add_executable(full_user full_user.cpp)
-  target_link_libraries(full_user PRIVATE earful::files earful::sofa earful::device earful::hearing)
+  target_link_libraries(full_user PRIVATE earful::files earful::banks earful::sofa earful::device earful::hearing earful::rooms)
 endif()
