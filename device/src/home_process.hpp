@@ -10,14 +10,16 @@ namespace earful::detail {
 /// for them for ever if it closed or destroyed that copy. So there the copy is leaked.
 class HomeProcess {
 public:
-#ifdef _WIN32
-    [[nodiscard]] bool is_current() const noexcept { return true; }
-#else
-    [[nodiscard]] bool is_current() const noexcept { return getpid() == id_; }
+    [[nodiscard]] bool is_current() const noexcept { return current() == id_; }
 
 private:
-    pid_t id_ = getpid();
+#ifdef _WIN32
+    static int current() noexcept { return 0; }  // it has no fork
+#else
+    static int current() noexcept { return getpid(); }
 #endif
+
+    int id_ = current();
 };
 
 }  // namespace earful::detail

@@ -233,8 +233,9 @@ TEST(CApi, ASavedFileLoadsAndStreams) {
     options.channels = 1;
     options.loop_region = &region;
     EXPECT_OK(earful_save(path.c_str(), samples.data(), samples.size(), &options));
-    std::string bytes(std::filesystem::file_size(path), '\0');
-    std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+    const std::filesystem::path file = std::u8string(path.begin(), path.end());  // Windows takes chars for a code page
+    std::string bytes(std::filesystem::file_size(file), '\0');
+    std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes));
 
     for (const bool from_path : {true, false}) {
         earful_clip* clip = nullptr;
@@ -262,7 +263,7 @@ TEST(CApi, ASavedFileLoadsAndStreams) {
     EXPECT_GT(warnings, 0);
     earful_clip_destroy(clip);
 
-    std::filesystem::remove(path);
+    std::filesystem::remove(file);
     expect_failure(earful_load(path.c_str(), nullptr, &clip), EARFUL_FILE_ERROR, path.c_str());
 }
 #else

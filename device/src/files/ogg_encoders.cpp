@@ -1,7 +1,11 @@
 #include "ogg_encoders.hpp"
 
-#include <opus_multistream.h>
 #include <vorbis/vorbisenc.h>
+#if __has_include(<opus_multistream.h>)
+#include <opus_multistream.h>
+#else
+#include <opus/opus_multistream.h>  // as the CMake package of Opus 1.3 has it
+#endif
 
 #include <algorithm>
 #include <array>

@@ -7,7 +7,9 @@
 #include <utility>
 
 #ifdef _WIN32
+#include <fcntl.h>
 #include <io.h>
+#include <sys/stat.h>
 #else
 #include <unistd.h>
 #endif
@@ -20,7 +22,11 @@ namespace {
 namespace fs = std::filesystem;
 
 #ifdef _WIN32
-std::FILE* create(const fs::path& path) { return _wfopen(path.c_str(), L"wbx"); }
+// MinGW's C library, msvcrt, has no "x" mode.
+std::FILE* create(const fs::path& path) {
+    const int descriptor = _wopen(path.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
+    return descriptor < 0 ? nullptr : _fdopen(descriptor, "wb");
+}
 bool seek_to(std::FILE* file, std::int64_t offset) { return _fseeki64(file, offset, SEEK_SET) == 0; }
 bool sync(std::FILE* file) { return _commit(_fileno(file)) == 0; }
 #else
