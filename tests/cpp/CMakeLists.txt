@@ -139,6 +139,17 @@ if(EARFUL_C_API)
   set_tests_properties(CApi PROPERTIES ENVIRONMENT "${no_sound_card}")
 endif()
 
+if(EARFUL_DEVICE AND CMAKE_CROSSCOMPILING_EMULATOR STREQUAL "wine")
+  earful_test_program(wine_speakers_tests wine_speakers_test.cpp)
+  target_link_libraries(wine_speakers_tests PRIVATE earful::device)
+  set(recorder ${CMAKE_CURRENT_BINARY_DIR}/recorder.conf)
+  file(WRITE ${recorder} "pcm.default { type file slave.pcm { type null } file \"played.raw\" format raw }\n")
+  add_test(NAME WineSpeakers COMMAND wine_speakers_tests)
+  # Wine keeps one list of devices for all its programs, so this runs alone.
+  set_tests_properties(WineSpeakers PROPERTIES RUN_SERIAL ON
+    ENVIRONMENT "ALSA_CONFIG_PATH=${recorder};WINEDLLOVERRIDES=winepulse.drv,wineoss.drv,winedbg.exe=")
+endif()
+
 if(EARFUL_EXAMPLES)
   set(sounds ${CMAKE_CURRENT_BINARY_DIR}/sounds)
   file(MAKE_DIRECTORY ${sounds})
