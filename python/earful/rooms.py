@@ -336,7 +336,8 @@ class Building:
         """Has the scene hear the sounds of `bus` (None is all) through this building, in place of any other.
 
         `reverbs` serve the rooms that matter most. `ways` is how many ways into the rooms round each listener are kept.
-        The scene sees later changes. The game's own occlusion, paths, gains and sends still apply.
+        The scene sees later changes. The game's own occlusion, paths, gains and sends still apply. A `relative`
+        emitter has nothing in its way, and rings where the first listener is. One with no position is left dry.
         """
         _expect(scene, _earful.Scene, "scene")
         self._native.attach(scene, operator.index(reverbs), bus, operator.index(ways))

@@ -16,11 +16,13 @@ struct BusyHouse {
         }
         Scene& scene = engine.scene();
         building.attach(scene, {.reverbs = 2});
-        scene.occlusion().set_provider([](const Position& source, const Position&) { return source.z > 4 ? 0.5f : 0.0f; });
+        scene.occlusion().set_provider(
+            [](const Position& source, const Position&) { return source.z > 4 ? 0.5f : 0.0f; });
         const Clip clip(std::vector<float>(2'000, 0.5f));
         shot = scene.add_sound({.clip = clip});
         const Sound hum = scene.add_sound({.clip = clip, .loop = true});
         for (int i = 0; i < 24; ++i) scene.play(hum, {.position = Position{1.5 * i - 3, 1, 0.5 + i % 5}});
+        scene.play(hum, {.position = Position{0, 0, -0.3}, .relative = true});
         scene.set_points(scene.play_swarm(hum), std::vector<Position>{{-2, 1, 3}, {3, 1, 3}, {9, 5, 3}});
     }
 

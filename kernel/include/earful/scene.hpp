@@ -122,7 +122,7 @@ public:
     bool reserve_points(Emitter swarm, std::size_t max_points);
 
     /// Has it say how the sounds of a bus, and of those below it, reach the listeners. It replaces any other, and null
-    /// is none. Emitters that are relative or have no position are left alone.
+    /// is none. Emitters with no position are left alone, and relative ones only get its feeds.
     void set_propagation(std::shared_ptr<Propagation> propagation, Bus bus = {});
     [[nodiscard]] const std::shared_ptr<Propagation>& propagation() const noexcept;
 

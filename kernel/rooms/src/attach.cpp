@@ -10,7 +10,8 @@ namespace {
 
 class Attachment final : public Propagation {
 public:
-    Attachment(std::shared_ptr<const Model> model, std::uint32_t ways) : model_(std::move(model)), tracer_(ways) {
+    Attachment(const Scene& scene, std::shared_ptr<const Model> model, std::uint32_t ways)
+        : scene_(scene), model_(std::move(model)), tracer_(ways) {
         earshots_.reserve(earful::limits::kListeners);
         for (std::uint32_t i = 0; i < earful::limits::kListeners; ++i) earshots_.emplace_back(ways);
     }
@@ -54,6 +55,7 @@ public:
 
     std::span<const Outlet> finish(std::span<Source> voices, double dt) noexcept override {
         if (revision_ != model_->revision) search();
+        reverbs_.drop_removed(scene_);
         return reverbs_.update(*model_, std::span(earshots_).first(count_), tracer_, voices, dt);
     }
 
@@ -72,6 +74,7 @@ private:
         return earshots_[query.listener].search();
     }
 
+    const Scene& scene_;  // which owns this
     std::shared_ptr<const Model> model_;
     std::uint64_t revision_ = 0;
     std::array<Point, earful::limits::kListeners> listeners_{};
@@ -93,7 +96,7 @@ void Building::attach(Scene& scene, const AttachDef& def) const {
     detail::require_range("reverbs", def.reverbs, 0, limits::kReverbs);
     detail::require_range("ways", def.ways, 16, limits::kWays);
     if (def.bus && !scene.info(def.bus)) throw std::invalid_argument("bus: not a bus of this scene");
-    const auto attachment = std::make_shared<detail::Attachment>(model_, def.ways);
+    const auto attachment = std::make_shared<detail::Attachment>(scene, model_, def.ways);
     try {
         for (std::uint32_t i = 0; i < def.reverbs; ++i)
             detail::about([] { return std::string("reverbs"); }, [&] { attachment->reverbs().add(scene, def.bus); });
@@ -113,6 +116,7 @@ bool Building::detach(Scene& scene) const {
 std::optional<AttachInfo> Building::attach_info(const Scene& scene) const {
     detail::Attachment* const attachment = detail::attachment_of(scene, model_.get());
     if (attachment == nullptr) return std::nullopt;
+    attachment->reverbs().drop_removed(scene);
     return AttachInfo{attachment->reverbs().leases(), attachment->horizon()};
 }
 

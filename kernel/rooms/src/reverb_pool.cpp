@@ -36,6 +36,7 @@ const Earshot& earshot_for(const Point& source, std::span<const Earshot> earshot
 
 void ReverbPool::add(Scene& scene, Bus parent) {
     bids_.reserve(kMostBids + limits::kReverbs);
+    dropped_.reserve(limits::kReverbs);
     const std::vector<Bus> buses = scene.buses();
     std::string name;
     for (int number = 1; name.empty(); ++number) {
@@ -51,6 +52,16 @@ void ReverbPool::remove_all(Scene& scene) {
     for (const Propagation::Outlet& outlet : outlets_) scene.remove_bus(outlet.bus);
     outlets_.clear();
     slots_.clear();
+}
+
+void ReverbPool::drop_removed(const Scene& scene) noexcept {
+    for (std::size_t i = slots_.size(); i-- > 0;) {
+        if (scene.info(outlets_[i].bus)) continue;
+        const auto at = static_cast<std::ptrdiff_t>(i);
+        dropped_.push_back(std::move(slots_[i].reverb));
+        slots_.erase(slots_.begin() + at);
+        outlets_.erase(outlets_.begin() + at);
+    }
 }
 
 std::vector<Lease> ReverbPool::leases() const {

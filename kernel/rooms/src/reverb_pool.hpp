@@ -14,6 +14,8 @@ public:
     /// Set-up: adds a bus below `parent`.
     void add(Scene& scene, Bus parent);
     void remove_all(Scene& scene);
+    /// Goes on without those whose buses the game has removed.
+    void drop_removed(const Scene& scene) noexcept;
 
     std::span<const Propagation::Outlet> update(const Model& model, std::span<const Earshot> earshots, Tracer& tracer,
                                                 std::span<Propagation::Source> voices, double dt) noexcept;
@@ -60,6 +62,7 @@ private:
     std::vector<Slot> slots_;
     std::vector<Propagation::Outlet> outlets_;
     std::vector<Bid> bids_;
+    std::vector<std::shared_ptr<Reverb>> dropped_;         // kept, so that an update frees nothing
     std::array<std::array<Share, 3>, 256> kept_shares_{};  // of the first voices; the rest are worked out twice
 };
 

@@ -30,9 +30,9 @@ inline constexpr double kCoordinate = 1e7;  ///< Either side of zero.
 inline constexpr std::size_t kRooms = 100'000;
 inline constexpr std::size_t kPortals = 400'000;
 inline constexpr std::size_t kFloorVertices = 128;
-inline constexpr double kTouching = 0.01;      ///< Rooms this near share a wall, and may overlap by as much.
+inline constexpr double kTouching = 0.01;      ///< Rooms may overlap by this much, and a point miss one.
 inline constexpr double kSmallest = 0.05;      ///< Of a room or a portal, each way.
-inline constexpr double kWallThickness = 0.5;  ///< The widest gap between two rooms that a portal joins.
+inline constexpr double kWallThickness = 0.5;  ///< The widest gap between two rooms that counts as one wall.
 inline constexpr double kLossDb = 120;
 inline constexpr double kMinAbsorption = 0.001;
 inline constexpr double kDecay = 20;           ///< Seconds, of an override.
@@ -166,7 +166,8 @@ public:
     void set_wet(Room room, std::optional<double> wet);
 
     /// Makes this the scene's Propagation, in place of any other. The scene sees later changes, and keeps the rooms
-    /// alive. The game's own occlusion, paths, gains and sends still apply.
+    /// alive. The game's own occlusion, paths, gains and sends still apply. A relative emitter has nothing in its way,
+    /// and rings where the first listener is. One with no position is left dry.
     void attach(Scene& scene, const AttachDef& def = {}) const;
     /// Removes its reverbs too. False if it is not attached to this scene.
     bool detach(Scene& scene) const;

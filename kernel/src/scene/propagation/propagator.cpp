@@ -84,7 +84,7 @@ void Propagator::forget() noexcept {
 }
 
 bool Propagator::concerns(Row row) const noexcept {
-    if (pool_.has(row, kNoPosition | kRelative) || bus_index_ == kNone) return false;
+    if (pool_.has(row, kNoPosition) || bus_index_ == kNone) return false;
     return bus_index_ == 0 || buses_.contains(bus_index_, routing_.bus_index(row));
 }
 
@@ -158,7 +158,7 @@ void Propagator::store(Row row, float factor, float length, float muffling) noex
 }
 
 void Propagator::estimate(Row row) noexcept {
-    if (!concerns(row)) return store(row, 1, 0, 0);
+    if (!concerns(row) || pool_.has(row, kRelative)) return store(row, 1, 0, 0);
     const Heard& best = hearing_[ask_all(row, false)];
     store(row, best.gain, best.way.length, muffling_of(best.way.cutoff_hz));
 }
@@ -183,6 +183,7 @@ void Propagator::estimate_some() noexcept {
 
 void Propagator::trace(AssignedVoice& voice, float step) noexcept {
     const Row row = voice.row;
+    if (pool_.has(row, kRelative)) return carry(voice);
     PropagatedVoice& state = *voice.propagated;
     const Heard& best = hearing_[ask_all(row, true)];
     if (state.listeners != listeners_.count()) step = 1;
@@ -202,14 +203,27 @@ void Propagator::trace(AssignedVoice& voice, float step) noexcept {
     follow_bearings(state, pool_.has(row, kOnPath | kSwarmVoice), step);
     state.swarm_bent = std::lerp(state.swarm_bent, best.bent, std::min(4 * step, 1.0f));
     state.position = best.position;
+    state.feed_factor = feed_factor(voice, listeners_.nearest(best.position).distance, factor);
+}
 
-    // At one metre as the inverse law would have it, so that a feed keeps its ratio to the direct sound under any
-    // rolloff, and fades with a rolloff that ends in silence. A flat rolloff must not make it grow with distance.
-    const float straight = std::max(listeners_.nearest(best.position).distance, pool_.path_length[row]);
-    const float open = perception_.distance_gain(row, straight);
-    const float reach = sounds_[voice.sound].falloff.rolloff.min_distance / perception_.scaled(row, 1);
+/// What moves with the listener, such as the player's own gun, has nothing in its way, and rings where the listener is.
+void Propagator::carry(AssignedVoice& voice) noexcept {
+    store(voice.row, 1, 0, 0);
+    PropagatedVoice& state = *voice.propagated;
+    state = {.feed_factor = feed_factor(voice, perception_.straight_distance(voice.row), 1),
+             .position = listeners_.position(0),
+             .in_use = true};
+    for (PropagatedVoice::Bearing& bearing : state.bearings) bearing.share = 1 / float(listeners_.count());
+}
+
+/// At one metre as the inverse law would have it, so that a feed keeps its ratio to the direct sound under any rolloff,
+/// and fades with a rolloff that ends in silence. A flat rolloff must not make it grow with distance.
+float Propagator::feed_factor(const AssignedVoice& voice, float distance, float factor) const noexcept {
+    const float straight = std::max(distance, pool_.path_length[voice.row]);
+    const float open = perception_.distance_gain(voice.row, straight);
+    const float reach = sounds_[voice.sound].falloff.rolloff.min_distance / perception_.scaled(voice.row, 1);
     const float at_one_metre = std::min(open * std::max(straight, 1.0f), std::max(reach, 1.0f));
-    state.feed_factor = open * factor > 1e-30f ? at_one_metre / (open * factor) : 0;
+    return open * factor > 1e-30f ? at_one_metre / (open * factor) : 0;
 }
 
 void Propagator::follow_bearings(PropagatedVoice& state, bool has_own_path, float step) const noexcept {

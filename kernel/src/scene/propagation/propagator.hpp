@@ -47,6 +47,8 @@ private:
     void estimate(Row row) noexcept;
     void estimate_some() noexcept;
     void trace(AssignedVoice& voice, float step) noexcept;
+    void carry(AssignedVoice& voice) noexcept;
+    [[nodiscard]] float feed_factor(const AssignedVoice& voice, float distance, float factor) const noexcept;
     void follow_bearings(PropagatedVoice& state, bool has_own_path, float step) const noexcept;
     void set_outlet(const Propagation::Outlet& outlet) noexcept;
 
