@@ -73,9 +73,11 @@ public:
 
     void check() override {
         const Scene& scene = engine_.scene();
-        const auto muffled = std::ranges::count_if(scene.voices(), [](const Voice& voice) { return voice.cutoff_hz < kInfinity; });
+        const auto muffled =
+            std::ranges::count_if(scene.voices(), [](const Voice& voice) { return voice.cutoff_hz < kInfinity; });
         require(scene.voices().size() > 48 && muffled > 16, "too few voices come round corners");
-        require(std::ranges::any_of(grid_.house.attach_info(scene)->reverbs, [](rooms::Lease lease) { return bool(lease.room); }),
+        require(std::ranges::any_of(grid_.house.attach_info(scene)->reverbs,
+                                    [](rooms::Lease lease) { return bool(lease.room); }),
                 "no room rings");
     }
 
@@ -101,7 +103,8 @@ public:
 
     void step() override {
         heard_ = 0;
-        for (const Position& guard : guards_) heard_ += grid_.house.arrival(grid_.on_the_walk(2), guard).gain > 1e-5 ? 1 : 0;
+        for (const Position& guard : guards_)
+            heard_ += grid_.house.arrival(grid_.on_the_walk(2), guard).gain > 1e-5 ? 1 : 0;
     }
 
     void check() override { require(heard_ == guards_.size(), "a guard hears nothing"); }
@@ -121,7 +124,8 @@ void add_rooms_cases() {
         add_case(stem + "1000", kFramesInAStep, factory<RoomWalk>(40, 25, shut));
         add_case(stem + "10000", kFramesInAStep, factory<RoomWalk>(100, 100, shut));
         add_case(stem + "arrival", 64, factory<GuardQuestions>(shut));
-        add_row({section, "an update, 1000 rooms, 2000 doors " + doors, {stem + "1000"}, kMilliseconds, {}, at_most(0.5)});
+        add_row(
+            {section, "an update, 1000 rooms, 2000 doors " + doors, {stem + "1000"}, kMilliseconds, {}, at_most(0.5)});
         add_row({section, "  10000 rooms", {stem + "10000"}, kMilliseconds, {{stem + "1000"}}, ratio_at_most(2)});
         add_row({section, "  an arrival from up to 20 m", {stem + "arrival"}, kMicroseconds, {}, {}});
     }

@@ -97,7 +97,8 @@ TEST_F(CHearing, ItIsAttachedOrAnswersForTheGamesProvider) {
         const auto engine = make_engine();
         earful_level_provider* provider = nullptr;
         EXPECT_OK(earful_level_provider_create(level, engine.get(), &def, &provider));
-        const earful_batch_provider_fn pass_on = [](void* to, const earful_occlusion_query* queries, std::size_t count) {
+        const earful_batch_provider_fn pass_on = [](void* to, const earful_occlusion_query* queries,
+                                                    std::size_t count) {
             earful_level_provider_answer(static_cast<earful_level_provider*>(to), queries, count);
         };
         EXPECT_OK(own_provider ? earful_occlusion_set_batch_provider(engine.get(), pass_on, provider)

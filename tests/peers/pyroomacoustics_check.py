@@ -1,6 +1,6 @@
-"""Rendered rooms beside pyroomacoustics' image sources. It needs the `acoustics` extra, so pytest runs it only by name:
+"""Rendered rooms beside pyroomacoustics' image sources. It needs the `peers` extra, so pytest runs it only by name:
 
-    pytest -s tests/peers/pyroomacoustics_check.py
+pytest -s tests/peers/pyroomacoustics_check.py
 """
 
 import numpy as np
@@ -34,7 +34,9 @@ def test_decay_and_direct_to_reverberant_ratio(size, absorption):
     direct, tail = split(response(house, source, listener, 1.2 * room.decay.mid))
     decay, ratio = measure.decay_time(band(tail, 500, 2000)), 10 * np.log10(energy(direct) / mid_energy(tail))
 
-    whole, straight = (band(peer_response(size, absorption, source, listener, n), 500, 2000, PEER_RATE) for n in (70, 0))
+    whole, straight = (
+        band(peer_response(size, absorption, source, listener, n), 500, 2000, PEER_RATE) for n in (70, 0)
+    )
     peer_decay = pra.experimental.measure_rt60(whole, PEER_RATE, decay_db=20)
     peer_ratio = 10 * np.log10(energy(straight) / (energy(whole) - energy(straight)))
     print(f"\n{size} {absorption}: {decay:.2f} s and {ratio:.1f} dB; peer {peer_decay:.2f} s and {peer_ratio:.1f} dB")

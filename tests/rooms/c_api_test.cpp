@@ -34,7 +34,8 @@ protected:
 
 TEST_F(CRooms, TheDefaultsAreThoseOfCpp) {
     const auto room = defaults(earful_room_def_init);
-    EXPECT_EQ(rooms::Bands(room.absorption.low, room.absorption.mid, room.absorption.high), rooms::RoomDef{}.absorption);
+    EXPECT_EQ(rooms::Bands(room.absorption.low, room.absorption.mid, room.absorption.high),
+              rooms::RoomDef{}.absorption);
     EXPECT_EQ(room.wall_loss_db, rooms::RoomDef{}.wall_loss_db);
     const auto portal = defaults(earful_portal_def_init);
     const rooms::PortalDef cpp;

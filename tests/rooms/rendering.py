@@ -44,7 +44,9 @@ def energy(samples):
 def mid_energy(samples):
     """From 500 Hz to 2 kHz, as a share of a unit impulse's."""
     padding = np.zeros((2400, *samples.shape[1:]))
-    return energy(band(np.concatenate([padding, samples]), 500, 2000)) / energy(band(np.eye(1, 9600, 4800)[0], 500, 2000))
+    return energy(band(np.concatenate([padding, samples]), 500, 2000)) / energy(
+        band(np.eye(1, 9600, 4800)[0], 500, 2000)
+    )
 
 
 def split(samples):

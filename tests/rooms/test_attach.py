@@ -1,6 +1,7 @@
 """What the player hears directly, with no reverbs. The listener faces -Z."""
 
 import gc
+import itertools
 import math
 
 import numpy as np
@@ -9,7 +10,7 @@ from pytest import approx
 
 import earful
 from earful import Layer, Rolloff, rooms
-from rooms.buildings import random_building, two_rooms
+from rooms.buildings import random_building, two_rooms, walks
 from support.driving import add_dc, add_tone, advance, heard, ticks, why
 from support.measure import assert_smooth, db, rms
 
@@ -72,6 +73,28 @@ def test_the_player_hears_what_a_guard_would(seed):
     advance(engine)
     expected = [plan.house.arrival(source, listener, rolloff).gain for source in sources]
     assert db([emitter.info().gain for emitter in emitters]) == approx(db(expected), abs=0.3)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_for_a_player_who_walks_through_a_random_building_the_level_and_the_pan_glide(seed):
+    rng = np.random.default_rng(seed)
+    plan = random_building(rng, per_floor=rng.integers(3, 9), shut=seed % 2 * 0.4)
+    for walk in walks(plan, rng, 4):
+        source = plan.point(rng)
+        places = np.linspace(walk[0], walk[-1], 4 * len(walk) - 3)  # 1.5 m/s at 60 updates a second
+        if len(list(itertools.groupby(places, plan.house.room_at))) > 2:
+            continue  # it cuts a corner, through two walls
+        engine = attached(plan.house, walk[0], "quad")
+        radio = engine.scene.play(add_dc(engine.scene), source)
+        levels, pans = [], []
+        for at in places:
+            engine.scene.set_listener(at)
+            pan = advance(engine, 800)[-1]
+            pans.append(pan / np.linalg.norm(pan))
+            levels.append(db(radio.info().gain))
+        assert np.abs(np.subtract(levels[4:], levels[:-4])).max() <= 1.5
+        # From one speaker to another is 1.41, so that takes at least seven updates.
+        assert np.linalg.norm(np.diff(pans, axis=0), axis=1).max() < 0.2
 
 
 def test_a_slammed_door_a_jump_through_a_wall_and_a_lost_room_make_no_click():
@@ -184,7 +207,7 @@ def test_past_its_ways_a_scene_has_a_horizon_and_sounds_fade_toward_it():
     advance(engine)
     kept = np.array([emitter.info().occlusion_gain for emitter in emitters])
     assert 50 < house.attach_info(engine.scene).horizon < 70
-    assert kept[:10] == approx(1) and kept[-1] == 0 and -0.3 < np.diff(kept).min() and np.diff(kept).max() < 1e-6
+    assert kept[:10] == approx(1) and kept[-1] == 0 and np.diff(kept).min() > -0.3 and np.diff(kept).max() < 1e-6
 
 
 def test_detaching_and_attaching_anew_leave_nothing_behind():

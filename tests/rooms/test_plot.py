@@ -25,7 +25,7 @@ def test_it_draws_one_floor_the_way_and_the_loudness():
     mesh = ax.collections[0]
     corners = mesh.get_coordinates()
     x, z = np.moveaxis((corners[1:, 1:] + corners[:-1, :-1]) / 2, -1, 0)
-    in_hall = (0 < x) & (x < 12) & (0 < z) & (z < 8)
+    in_hall = (x > 0) & (x < 12) & (z > 0) & (z < 8)
     levels = np.reshape(mesh.get_array(), x.shape)
     assert np.allclose(levels[in_hall], -20 * np.log10(np.maximum(np.hypot(x - 8, z - 7), 1))[in_hall])
 

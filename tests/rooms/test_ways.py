@@ -9,6 +9,7 @@ from pytest import approx
 import earful
 from earful import rooms
 from rooms.buildings import decibels, loudest_db, random_building, turns, two_rooms, walks
+from rooms.prisms import random_storey
 
 
 def test_in_one_room_sound_comes_straight():
@@ -28,7 +29,9 @@ def test_round_a_jamb_it_comes_from_the_jamb_and_has_travelled_the_whole_way():
 
 def test_it_is_duller_the_more_it_bends_and_the_more_the_door_is_shut():
     house, _, _, door = two_rooms()
-    by_bend = [house.arrival((8, 1, 3.5), (12 + 4 * np.cos(a), 1, 4 + 4 * np.sin(a))).cutoff_hz for a in (0.3, 0.8, 1.4)]
+    by_bend = [
+        house.arrival((8, 1, 3.5), (12 + 4 * np.cos(a), 1, 4 + 4 * np.sin(a))).cutoff_hz for a in (0.3, 0.8, 1.4)
+    ]
     assert 20_000 > by_bend[0] > by_bend[1] > by_bend[2]
     by_door = []
     for door.openness in (1, 0.5, 0):
@@ -54,6 +57,33 @@ def test_walls_leak_by_the_larger_loss_and_each_wall_counts():
     assert house.arrival((2, 1, 2), (12, 1, 2)).walls == 2
 
 
+@pytest.mark.parametrize("thickness", [0, 0.1, 0.5])
+def test_a_thick_wall_or_floor_is_one_wall(thickness):
+    house = rooms.Building()
+    for place in np.ndindex(3, 3, 3):
+        house.add_room(str(place), 5 * np.array(place), 5 * np.array(place) + 5 - thickness, wall_loss_db=30)
+    middle = np.full(3, 7.0)
+    for step in (*np.eye(3), *-np.eye(3)):
+        for metres, walls in ((5, 1), (12, 2)):  # next door, and outdoors
+            heard = house.arrival(middle, middle + metres * step)
+            assert (decibels(heard.gain), heard.walls) == (approx(-30 * walls - decibels(metres)), walls)
+    house.remove_room(house.room_at((12, 7, 7)))
+    assert decibels(house.arrival(middle, (19, 7, 7)).transmission) == approx(-30)
+
+
+def test_rooms_further_apart_than_a_wall_is_thick_have_the_outdoors_between_them():
+    house = rooms.Building()
+    house.add_room("west", (0, 0, 0), (5, 3, 5)), house.add_room("east", (5.6, 0, 0), (9, 3, 5))
+    assert house.arrival((2, 1, 2), (7, 1, 2)).walls == 2
+
+
+def test_a_shallow_room_has_a_wall_on_each_side():
+    house = rooms.Building()
+    for west, east in ((0, 5), (5, 5.6), (5.6, 9)):
+        house.add_room("", (west, 0, 0), (east, 3, 5))
+    assert house.arrival((2, 1, 2), (7, 1, 2)).walls == 2
+
+
 def test_the_loudest_way_wins_and_not_the_shortest():
     house, _, _, near = two_rooms(openness=0)
     far = house.add_portal((12, 0, 6.5), (12, 2, 7.5))
@@ -76,7 +106,7 @@ def test_a_guard_hears_through_five_hundred_doors():
     assert (heard.gain, heard.portals, heard.complete) == (approx(1 / 2000), doors, True)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(30))
 def test_no_way_is_louder_than_the_one_found(seed):
     rng = np.random.default_rng(seed)
     plan = random_building(rng, per_floor=4)
@@ -86,24 +116,80 @@ def test_no_way_is_louder_than_the_one_found(seed):
         assert found == approx(loudest_db(plan, source, listener, at_least=found - 1), abs=0.2)
 
 
-@pytest.mark.parametrize("seed", range(16))
-def test_walking_through_any_door_of_a_random_building_makes_no_jump(seed):
-    rng = np.random.default_rng(seed)
-    shut = seed % 2 * 0.4
-    plan = random_building(rng, per_floor=rng.integers(3, 9), shut=shut)
+def both_ways(house, walk, other):
+    """The levels and the directions that are heard as the source takes the walk, and then as the listener does."""
+    for pairs in ([(point, other) for point in walk], [(other, point) for point in walk]):
+        heard = [house.arrival(*pair) for pair in pairs]
+        headings = np.array([each.apparent_position for each in heard]) - np.array(pairs)[:, 1]
+        yield decibels([each.gain for each in heard]), headings
+
+
+def test_walking_through_any_door_of_a_random_building_makes_no_jump():
     all_turns = []
-    for walk in walks(plan, rng, 6):
-        other = plan.point(rng)
-        for pairs in ([(point, other) for point in walk], [(other, point) for point in walk]):
-            heard = [plan.house.arrival(*pair) for pair in pairs]
-            assert np.abs(np.diff(decibels([each.gain for each in heard]))).max() <= 1.5
-            headings = np.array([each.apparent_position for each in heard]) - np.array(pairs)[:, 1]
-            all_turns.extend(turns(headings)[np.linalg.norm(walk[1:] - other, axis=1) > 1])
-    # Between ways from opposite sides it must swing fast. Even then it takes several steps.
-    assert np.percentile(all_turns, 95) < 15 and max(all_turns) < (60 if shut else 45)
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        plan = random_building(rng, per_floor=rng.integers(3, 9), shut=seed % 2 * 0.4)
+        for walk in walks(plan, rng, 6):
+            other = plan.point(rng)
+            for levels, headings in both_ways(plan.house, walk, other):
+                assert np.abs(np.diff(levels)).max() <= 1.5, seed
+                all_turns.extend(turns(headings)[np.linalg.norm(walk[1:] - other, axis=1) > 1])
+    # Between ways from opposite sides one direction must swing fast. What a player hears is tested with the engine.
+    assert len(all_turns) > 20_000 and np.percentile(all_turns, 99.5) < 15
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("thickness", [0, 0.1, 0.3, 0.5])
+def test_walking_among_slanted_rooms_with_corners_and_thick_walls_makes_no_jump(thickness):
+    steps = []
+    for seed in range(12):
+        rng = np.random.default_rng([seed, round(10 * thickness)])
+        storey = random_storey(rng, thickness)
+        for walk in storey.walks(rng, 10):
+            for levels, _ in both_ways(storey.house, walk, storey.point(rng)):
+                steps.extend(np.abs(np.diff(levels)))
+    assert len(steps) > 5000 and max(steps) <= 1.5
+
+
+def test_walking_away_from_two_heavy_doors_makes_no_jump():
+    """Their 60 dB take more than five metres to set in."""
+    house = rooms.Building()
+    for name, west, east in (("vault", -9, -1), ("lock", -1, 0), ("hall", 0, 9)):
+        house.add_room(name, (west, 0, 0), (east, 3, 5), wall_loss_db=90)
+    for x in (-1, 0):
+        house.add_portal((x, 0, 2), (x, 2, 3), openness=0, closed_loss_db=30)
+    xs = np.arange(-3, 8, 0.1)
+    for levels, _ in both_ways(house, np.array([(x, 1, 2.5) for x in xs]), (-8, 1, 2.5)):
+        assert np.abs(np.diff(levels)).max() <= 1.5 and levels[-1] == approx(-60 - decibels(xs[-1] + 8))
+
+
+@pytest.mark.parametrize("thickness", [0, 0.3])
+@pytest.mark.parametrize("depth", [1, 2, 3, 4])
+def test_with_both_ends_near_shut_doors_nothing_jumps_and_each_hears_the_other_alike(thickness, depth):
+    house = rooms.Building()
+    for west, east in ((-9, -depth), (-depth, 0), (0, 9)):
+        house.add_room("", (west + thickness, 0, 0), (east, 3, 5), wall_loss_db=90)
+    for x in (-depth, 0):
+        house.add_portal((x, 0, 2), (x, 2, 3), openness=0, closed_loss_db=30 if x else 20)
+    walk = np.array([(x, 1, 2.5) for x in np.arange(-0.5, 5, 0.1)])
+    (there, _), (back, _) = both_ways(house, walk, (-depth - 0.8, 1, 2.5))
+    assert np.abs(np.diff(there)).max() <= 1.5 and back == approx(there, abs=0.1)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_ways_through_doors_are_the_same_however_a_building_is_turned(seed):
+    heard = []
+    for degrees in (0, 37):
+        rng = np.random.default_rng(seed)
+        house = random_storey(rng, thickness=seed % 2 * 0.3, degrees=degrees).house
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        points = rng.uniform((0, 0.1, 0), (20, 2.9, 16), (40, 3)) @ [(cos, 0, sin), (0, 1, 0), (-sin, 0, cos)]
+        heard.append([house.arrival(source, listener) for source in points[:5] for listener in points[5:]])
+    # A floor leaks over the rectangle that bounds it, which does depend on the axes.
+    apart = [decibels(a.gain / b.gain) for a, b in zip(*heard, strict=True) if a.walls == b.walls == 0]
+    assert len(apart) > 20 and np.abs(apart).max() < 0.2
+
+
+@pytest.mark.parametrize("seed", range(20))
 def test_a_swinging_door_makes_no_jump(seed):
     rng = np.random.default_rng(seed)
     plan = random_building(rng)

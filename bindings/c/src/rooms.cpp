@@ -45,16 +45,33 @@ rooms::RoomDef room_def_of(const earful_room_def& def) {
         shape.floor.clear();
         for (const auto [x, z] : std::span(def.floor, def.floor_count)) shape.floor.push_back({x, z});
     }
-    return {def.name != nullptr ? def.name : "", std::move(shape), *bands_of(&def.absorption), bands_of(def.floor_absorption),
-            bands_of(def.ceiling_absorption), def.wall_loss_db, bands_of(def.decay), wet_of(def.wet)};
+    return {def.name != nullptr ? def.name : "",
+            std::move(shape),
+            *bands_of(&def.absorption),
+            bands_of(def.floor_absorption),
+            bands_of(def.ceiling_absorption),
+            def.wall_loss_db,
+            bands_of(def.decay),
+            wet_of(def.wet)};
 }
 
-bool both_finite(earful_position a, earful_position b) noexcept { return std::isfinite(a.x + a.y + a.z + b.x + b.y + b.z); }
+bool both_finite(earful_position a, earful_position b) noexcept {
+    return std::isfinite(a.x + a.y + a.z + b.x + b.y + b.z);
+}
 
 earful_arrival arrival_to_c(const rooms::Arrival& heard) noexcept {
-    return {0, heard.gain, heard.transmission, heard.length, to_c<earful_position>(heard.apparent_position), heard.cutoff_hz,
-            reinterpret_cast<const earful_portal*>(heard.portals.data()), heard.portals.size(),
-            reinterpret_cast<const earful_position*>(heard.route.data()), heard.route.size(), heard.walls, heard.complete};
+    return {0,
+            heard.gain,
+            heard.transmission,
+            heard.length,
+            to_c<earful_position>(heard.apparent_position),
+            heard.cutoff_hz,
+            reinterpret_cast<const earful_portal*>(heard.portals.data()),
+            heard.portals.size(),
+            reinterpret_cast<const earful_position*>(heard.route.data()),
+            heard.route.size(),
+            heard.walls,
+            heard.complete};
 }
 
 template <class Use>
@@ -96,7 +113,8 @@ earful_status earful_building_add_room(earful_building* building, const earful_r
     });
 }
 
-earful_status earful_building_add_portal(earful_building* building, const earful_portal_def* def, earful_portal* portal) {
+earful_status earful_building_add_portal(earful_building* building, const earful_portal_def* def,
+                                         earful_portal* portal) {
     return guarded([&] {
         auto& made = result(portal, "portal");
         const auto d = read(def, earful_portal_def_init);
@@ -135,9 +153,10 @@ earful_status earful_building_detach(const earful_building* building, earful_eng
     });
 }
 
-earful_status earful_building_reverbs(const earful_building* building, const earful_engine* engine, earful_lease* reverbs,
-                                      size_t capacity, size_t* count) {
-    return with_attach_info(building, engine, [&](const auto& info) { copy_list(info.reverbs, reverbs, capacity, count); });
+earful_status earful_building_reverbs(const earful_building* building, const earful_engine* engine,
+                                      earful_lease* reverbs, size_t capacity, size_t* count) {
+    return with_attach_info(building, engine,
+                            [&](const auto& info) { copy_list(info.reverbs, reverbs, capacity, count); });
 }
 
 earful_status earful_building_horizon(const earful_building* building, const earful_engine* engine, double* horizon) {
@@ -169,7 +188,8 @@ earful_status earful_building_arrival_with(earful_building* building, earful_pos
     });
 }
 
-earful_status earful_building_rooms(const earful_building* building, earful_room* rooms, size_t capacity, size_t* count) {
+earful_status earful_building_rooms(const earful_building* building, earful_room* rooms, size_t capacity,
+                                    size_t* count) {
     return guarded([&] { copy_list(building_of(building).rooms(), rooms, capacity, count); });
 }
 
@@ -190,12 +210,19 @@ earful_status earful_building_room_info(const earful_building* building, earful_
     });
 }
 
-earful_status earful_building_portal_info(const earful_building* building, earful_portal portal, earful_portal_info* info) {
+earful_status earful_building_portal_info(const earful_building* building, earful_portal portal,
+                                          earful_portal_info* info) {
     return guarded([&] {
         if (!building_of(building).contains(rooms::Portal{portal.id})) return EARFUL_STALE;
         const auto [def, first, second] = building->building.info({portal.id});
-        fill_or_throw(info, {0, to_c<earful_position>(def.corner), to_c<earful_position>(def.opposite), def.closed_loss_db,
-                             def.openness, {first.id}, {second.id}, def.walkable});
+        fill_or_throw(info, {0,
+                             to_c<earful_position>(def.corner),
+                             to_c<earful_position>(def.opposite),
+                             def.closed_loss_db,
+                             def.openness,
+                             {first.id},
+                             {second.id},
+                             def.walkable});
         return EARFUL_OK;
     });
 }
@@ -216,24 +243,39 @@ earful_status no_rooms(T* made = nullptr) noexcept {
 earful_status earful_material(const char*, earful_bands*) { return no_rooms(); }
 earful_status earful_material_names(const char**, size_t, size_t*) { return no_rooms(); }
 earful_status earful_building_create(earful_building** building) { return no_rooms(building); }
-void earful_building_destroy(earful_building*) {  }
-earful_status earful_building_add_room(earful_building*, const earful_room_def*, earful_room* room) { return no_rooms(room); }
-earful_status earful_building_add_portal(earful_building*, const earful_portal_def*, earful_portal* portal) { return no_rooms(portal); }
+void earful_building_destroy(earful_building*) {}
+earful_status earful_building_add_room(earful_building*, const earful_room_def*, earful_room* room) {
+    return no_rooms(room);
+}
+earful_status earful_building_add_portal(earful_building*, const earful_portal_def*, earful_portal* portal) {
+    return no_rooms(portal);
+}
 earful_status earful_building_remove_room(earful_building*, earful_room) { return no_rooms(); }
 earful_status earful_building_remove_portal(earful_building*, earful_portal) { return no_rooms(); }
 earful_status earful_building_set_decay(earful_building*, earful_room, const earful_bands*) { return no_rooms(); }
 earful_status earful_building_set_wet(earful_building*, earful_room, const double*) { return no_rooms(); }
-earful_status earful_building_attach(const earful_building*, earful_engine*, const earful_building_attach_def*) { return no_rooms(); }
+earful_status earful_building_attach(const earful_building*, earful_engine*, const earful_building_attach_def*) {
+    return no_rooms();
+}
 earful_status earful_building_detach(const earful_building*, earful_engine*) { return no_rooms(); }
-earful_status earful_building_reverbs(const earful_building*, const earful_engine*, earful_lease*, size_t, size_t*) { return no_rooms(); }
+earful_status earful_building_reverbs(const earful_building*, const earful_engine*, earful_lease*, size_t, size_t*) {
+    return no_rooms();
+}
 earful_status earful_building_horizon(const earful_building*, const earful_engine*, double*) { return no_rooms(); }
 earful_status earful_building_set_openness(earful_building*, earful_portal, double) { return no_rooms(); }
 earful_room earful_building_room_at(const earful_building*, earful_position) { return {}; }
-earful_status earful_building_arrival(earful_building*, earful_position, earful_position, earful_arrival*) { return no_rooms(); }
-earful_status earful_building_arrival_with(earful_building*, earful_position, earful_position, const earful_rolloff*, earful_arrival*) { return no_rooms(); }
+earful_status earful_building_arrival(earful_building*, earful_position, earful_position, earful_arrival*) {
+    return no_rooms();
+}
+earful_status earful_building_arrival_with(earful_building*, earful_position, earful_position, const earful_rolloff*,
+                                           earful_arrival*) {
+    return no_rooms();
+}
 earful_status earful_building_rooms(const earful_building*, earful_room*, size_t, size_t*) { return no_rooms(); }
 earful_status earful_building_portals(const earful_building*, earful_portal*, size_t, size_t*) { return no_rooms(); }
 earful_status earful_building_room_info(const earful_building*, earful_room, earful_room_info*) { return no_rooms(); }
-earful_status earful_building_portal_info(const earful_building*, earful_portal, earful_portal_info*) { return no_rooms(); }
+earful_status earful_building_portal_info(const earful_building*, earful_portal, earful_portal_info*) {
+    return no_rooms();
+}
 
 #endif

@@ -77,6 +77,7 @@ struct Opening {
     Portal portal{};
     Index outdoor_leaf = kNone;
     double shared_area = 0;  ///< Of a wall between rooms. Between floors, `shape` only bounds it.
+    double thickness = 0;    ///< Of a wall between rooms. `shape` is on the face of its first cell.
 
     [[nodiscard]] Index beyond(Index cell) const noexcept { return cells[0] ^ cells[1] ^ cell; }
 };

@@ -11,7 +11,7 @@ constexpr double kNoLimit = std::numeric_limits<double>::infinity();
 constexpr std::size_t kLeadsPerWay = 16;
 // Leads offered and lengths compared. It bounds the time of a search in a hall with hundreds of doors.
 constexpr std::size_t kWorkPerWay = 48;
-constexpr double kTie = 0.002;         // of a way's length: 0.02 dB
+constexpr double kTie = 0.002;  // of a way's length: 0.02 dB
 // A search for every source compares ways more roughly beyond this many metres, and so reaches further.
 constexpr double kFar = 12;
 constexpr double kFarTie = 0.015;
@@ -181,6 +181,7 @@ void Search::pass(Index from, Index index) noexcept {
         power_ratio(eased_db - way.loss_db) < most_spreading(1, 1, way.walk - way.eased)) {
         Way eased = way;
         eased.loss_db = eased_db;
+        eased.eased_before = way.eased;
         eased.eased = way.walk;
         keep_unless_beaten(eased);
         if (eased_db <= way.loss_db) return;
@@ -246,13 +247,17 @@ void Search::keep_unless_beaten(Way way) noexcept {
     std::array<Sample, 5> samples{{{way.point, way.length, distance(way.point, listener())}}};
     std::size_t measured = 1;
     const auto beaten_by = [&](const Way& rival) {
+        // One door is not eased from both ends, so for a source just beyond it the two ways up to it are what count.
+        const double eased_before = way.eased < rival.eased ? way.eased : way.eased_before;
+        if (rival.eased > 0 && eased_before != rival.eased_before && way.least_attenuation < way.attenuation)
+            return false;
         const bool same_opening = rival.opening == way.opening;
         const Way& rival_before = same_opening ? ways_[rival.parent] : rival;
         double attenuation = way.least_attenuation;
         if (same_opening)  // what eases one eases the other
             attenuation = rival_before.opening == parent.opening ? way.attenuation : least_attenuation(way, false);
-        const bool other_direction = rival.family != way.family && rival.opening != nullptr && !is_far &&
- (goal_ || rival.walk < kNoLimit);
+        const bool other_direction =
+            rival.family != way.family && rival.opening != nullptr && !is_far && (goal_ || rival.walk < kNoLimit);
         if (other_direction) attenuation /= blend_margin(rival.attenuation * way.attenuation);
         if (rival.attenuation > attenuation * (1 + 1e-9)) return false;
         const double handicap = (other_direction ? kBlendMetres : 0) - rival.eased + way.eased;
@@ -309,16 +314,18 @@ void Search::keep(Way way) noexcept {
 // Whether a way that goes on through the box, and loses so much there, could still count at the goal.
 bool Search::may_matter(const Way& way, const Box& through, double loss_db) const noexcept {
     constexpr double kSlack = 0.9;  // Way::length is not quite the least
-    constexpr double kLongestEase = 3;
     const double onward = through.distance_to(Box::at(goal_->point));
     const double between = way.opening != nullptr ? through.distance_to(way.opening->shape.bounds()) : 0;
     const double so_far = std::max(kSlack * way.length + between, through.distance_to(Box::at(listener())));
-    const double length = std::max(so_far + onward, goal_->straight) - way.eased;
+    const double length = std::max(so_far + onward, goal_->straight);
+    const double to_come = std::max(power_ratio(loss_db), way.cell == goal_->cell ? 1 : goal_->entry_attenuation);
+    const auto may_count = [&](double attenuation, double eased) {
+        return attenuation * to_come * spreading(length - eased, goal_->straight) <= goal_->cost;
+    };
+    if (may_count(way.least_attenuation, way.eased)) return true;
     // A listener who is near a door further on may yet be let off the losses so far.
-    const bool may_ease = way.walk < kLongestEase && loss_db == 0;
-    double attenuation = std::max(power_ratio(loss_db), way.cell == goal_->cell ? 1 : goal_->entry_attenuation);
-    attenuation *= may_ease ? 1 : way.least_attenuation;
-    return attenuation * spreading(length, goal_->straight) <= goal_->cost;
+    const double walk = std::max(way.walk, through.distance_to(Box::at(listener())));
+    return loss_db == 0 && walk < kNoLimit && may_count(power_ratio(kDoorwayDbPerMetre * walk), walk);
 }
 
 }  // namespace earful::rooms::detail

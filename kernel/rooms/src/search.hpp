@@ -35,6 +35,7 @@ struct Way {
     /// A listener who has just come through a door hears as if from the doorway, less kDoorwayDbPerMetre. So this much
     /// of the length is already paid for in `loss_db`.
     double eased = 0;
+    double eased_before = 0;       ///< What that was up to the door that last raised it.
     double least_attenuation = 1;  ///< Anywhere in the cell, for a source that has just come through a door.
 };
 

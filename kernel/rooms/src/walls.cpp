@@ -9,10 +9,11 @@ namespace {
 
 using limits::kTouching;
 constexpr double kSliver = kTouching * limits::kSmallest;  // square metres
+constexpr double kThickest = limits::kWallThickness + kTouching;
 
 std::vector<Index> room_cells_near(const Model& model, const Box& box) {
     std::vector<Index> near;
-    for (const std::uint64_t item : model.cell_tree.meeting(box.grown(kTouching))) {
+    for (const std::uint64_t item : model.cell_tree.meeting(box.grown(kThickest))) {
         if (!model.cells[static_cast<Index>(item)].is_passage) near.push_back(static_cast<Index>(item));
     }
     return near;
@@ -23,7 +24,7 @@ Rectangle side_of(const Cell& cell, std::size_t edge) noexcept {
                               after(cell.outline, edge) + kUp * cell.bounds.high.y);
 }
 
-/// The part of one upright face that another, back to back with it, covers.
+/// The part of one upright face that another covers from the far side of a wall.
 std::optional<Rectangle> common_part(const Rectangle& a, const Rectangle& b) noexcept {
     if (dot(a.normal, b.normal) > -0.99) return std::nullopt;
     const double first = dot(b.corner(1) - a.centre, a.across);
@@ -32,36 +33,43 @@ std::optional<Rectangle> common_part(const Rectangle& a, const Rectangle& b) noe
     const Point low = a.at(std::max(first, -a.half_across), std::max(rise - b.half_along, -a.half_along));
     const Point high = a.at(std::min(last, a.half_across), std::min(rise + b.half_along, a.half_along));
     if (dot(high - low, a.across) <= kTouching || high.y - low.y <= kTouching) return std::nullopt;
-    if (std::max(b.distance_to(low), b.distance_to(high)) > kTouching) return std::nullopt;
+    for (const Point& end : {low, high}) {
+        if (dot(end - b.centre, b.normal) < -kTouching || b.distance_to(end) > kThickest) return std::nullopt;
+    }
     return Rectangle::upright(low, high);
 }
 
 void join_cells(Model& model, Index first, Index second) {
     const Cell& a = model.cells[first];
     const Cell& b = model.cells[second];
-    const auto add = [&](const Rectangle& shape, double shared_area) {
+    const auto add = [&](const Rectangle& shape, double shared_area, double thickness) {
         const bool seam = a.room == b.room;
+        // The walls that meet a thick one cover a rim round it, which would otherwise count as bare.
+        const double rim = 2 * (shape.half_across + shape.half_along) * thickness;
         model.add_opening({.shape = shape,
                            .cells = {first, second},
                            .kind = seam ? Opening::Kind::seam : Opening::Kind::wall,
                            .walkable = seam,
                            .loss_db = seam ? 0 : std::max(a.room->def.wall_loss_db, b.room->def.wall_loss_db),
-                           .shared_area = shared_area});
+                           .shared_area = shared_area + rim,
+                           .thickness = thickness});
     };
     for (std::size_t i = 0; i < a.outline.size(); ++i) {
         for (std::size_t j = 0; j < b.outline.size(); ++j) {
             if (a.room != b.room) {
-                if (const auto wall = common_part(side_of(a, i), side_of(b, j))) add(*wall, wall->area());
+                const Rectangle behind = side_of(b, j);
+                if (const auto wall = common_part(side_of(a, i), behind))
+                    add(*wall, wall->area(), behind.distance_to(wall->centre));
             } else if (distance(a.outline[i], after(b.outline, j)) + distance(after(a.outline, i), b.outline[j]) == 0) {
-                add(side_of(a, i), side_of(a, i).area());
+                add(side_of(a, i), side_of(a, i).area(), 0);
             }
         }
     }
-    for (const auto& [own, other] : {std::pair{a.bounds.low.y, b.bounds.high.y}, {a.bounds.high.y, b.bounds.low.y}}) {
-        if (std::abs(own - other) > kTouching) continue;
-        const Outline common = clipped(a.outline, b.outline);
-        if (area(common) > kSliver) add(Rectangle::level(bounds(common), own), area(common));
-    }
+    const double slab = a.bounds.gaps(b.bounds).y;
+    if (slab < -kTouching || slab > kThickest) return;
+    const Outline common = clipped(a.outline, b.outline);
+    const double y = a.bounds.low.y > b.bounds.low.y ? a.bounds.low.y : a.bounds.high.y;
+    if (area(common) > kSliver) add(Rectangle::level(bounds(common), y), area(common), std::max(slab, 0.0));
 }
 
 /// A face that neighbours leave partly bare leaks outdoors as a whole.
@@ -75,7 +83,10 @@ void find_outer_walls(Model& model, Index index) {
             for (const Index each : *list) {
                 const Opening& opening = model.openings[each];
                 const bool parallel = std::abs(dot(opening.shape.normal, face.normal)) > 0.99;
-                if (parallel && face.distance_to(opening.shape.centre) <= kTouching) bare -= opening.shared_area;
+                const Point offset = opening.shape.centre - face.nearest(opening.shape.centre);
+                const double through = std::abs(dot(offset, face.normal));
+                if (parallel && through <= opening.thickness + kTouching && length(offset) <= through + kTouching)
+                    bare -= opening.shared_area;
             }
         }
         if (bare <= 4 * kTouching * (face.half_across + face.half_along)) return;
