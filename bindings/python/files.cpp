@@ -142,8 +142,7 @@ A sound file that takes a stream for each emitter, and only while that plays.
 Until then it holds no open file and no buffer, so define as many as you like. It takes the arguments of
 FileStream; from a file's bytes it is a compressed clip. Raises SoundFileError, and warns as `load` does.
 
->>> hello = scene.add_sound(earful.StreamedFile("hello.opus"))
->>> scene.play(hello, (2, 0, -1))
+Give it to `Scene.add_sound` in place of a clip.
 )");
     type.def(py::init(&open_stream<StreamedFile>), "file"_a, py::kw_only(), "loop_region"_a = py::none())
         .def_property_readonly("sample_rate", &StreamedFile::sample_rate, "In hertz.")

@@ -33,18 +33,20 @@ void set_source(SoundDef& def, const py::object& source) {
     }
 }
 
-/// A keyword of `add_sound`.
-struct SoundOption {
+/// A keyword of `add_sound` or `add_blend`.
+template <class Def>
+struct Option {
     const char* name;
     const char* type;      ///< As the signature and the errors show it.
-    const char* fallback;  ///< Likewise. SoundDef has the default itself.
-    std::function<void(SoundDef&, py::handle, const PyScene&)> set;
+    const char* fallback;  ///< Likewise. The definition has the default itself.
+    std::function<void(Def&, py::handle, const PyScene&)> set;
 };
+using SoundOption = Option<SoundDef>;
 
 /// `set(def, value, scene)` takes the keyword's value as a T.
-template <class T, class Set>
-SoundOption converted_option(const char* name, const char* type, const char* fallback, Set set) {
-    return {name, type, fallback, [=](SoundDef& def, py::handle value, const PyScene& scene) {
+template <class T, class Def = SoundDef, class Set>
+Option<Def> converted_option(const char* name, const char* type, const char* fallback, Set set) {
+    return {name, type, fallback, [=](Def& def, py::handle value, const PyScene& scene) {
                 py::detail::make_caster<T> caster;
                 const bool null_object = value.is_none() && std::is_same_v<T, Rolloff>;
                 if (null_object || !caster.load(value, true)) {
@@ -55,26 +57,26 @@ SoundOption converted_option(const char* name, const char* type, const char* fal
             }};
 }
 
-template <class T>
-SoundOption field_option(const char* name, const char* type, const char* fallback, T SoundDef::*field) {
-    return converted_option<T>(name, type, fallback,
-                               [field](SoundDef& def, const T& value, const PyScene&) { def.*field = value; });
+template <class T, class Def>
+Option<Def> field_option(const char* name, const char* type, const char* fallback, T Def::*field) {
+    return converted_option<T, Def>(name, type, fallback,
+                                    [field](Def& def, const T& value, const PyScene&) { def.*field = value; });
 }
 
-template <class Enum>
-SoundOption enum_option(const char* name, std::span<const char* const> choices, const char* fallback,
-                        Enum SoundDef::*field) {
-    return converted_option<std::string>(name, "str", fallback,
-                                         [=](SoundDef& def, const std::string& text, const PyScene&) {
-                                             def.*field = to_enum<Enum>(choices, text, name);
-                                         });
+template <class Enum, class Def>
+Option<Def> enum_option(const char* name, std::span<const char* const> choices, const char* fallback,
+                        Enum Def::*field) {
+    return converted_option<std::string, Def>(
+        name, "str", fallback,
+        [=](Def& def, const std::string& text, const PyScene&) { def.*field = to_enum<Enum>(choices, text, name); });
 }
 
 void set_priority(SoundDef& def, std::int64_t priority, const PyScene&) {
     def.priority = static_cast<int>(std::clamp<std::int64_t>(priority, INT32_MIN, INT32_MAX));
 }
 
-void set_max_instances(SoundDef& def, std::optional<std::int64_t> count, const PyScene&) {
+template <class Def>
+void set_max_instances(Def& def, std::optional<std::int64_t> count, const PyScene&) {
     def.max_instances = count ? std::optional(to_uint32(*count, "max_instances")) : std::nullopt;
 }
 
@@ -90,7 +92,8 @@ const std::vector<SoundOption>& sound_options() {
         field_option("loop", "bool", "False", &SoundDef::loop),
         field_option("rolloff", "Rolloff", "Rolloff.inverse()", &SoundDef::rolloff),
         converted_option<std::int64_t>("priority", "int", "0", set_priority),
-        converted_option<std::optional<std::int64_t>>("max_instances", "int | None", "None", set_max_instances),
+        converted_option<std::optional<std::int64_t>>("max_instances", "int | None", "None",
+                                                      set_max_instances<SoundDef>),
         field_option("cone", "Cone | None", "None", &SoundDef::cone),
         field_option("spread", "float", "0", &SoundDef::spread),
         field_option("doppler", "float", "1", &SoundDef::doppler),
@@ -119,24 +122,49 @@ const std::vector<SoundOption>& sound_options() {
     return options;
 }
 
-void set_options(SoundDef& def, const py::kwargs& keywords, const PyScene& scene, const char* function) {
-    const std::vector<SoundOption>& options = sound_options();
+const std::vector<Option<BlendDef>>& blend_options() {
+    static const std::vector<Option<BlendDef>> options{
+        field_option("seek_seconds", "float", "0", &BlendDef::seek_seconds),
+        field_option("name", "str", "''", &BlendDef::name),
+        converted_option<std::optional<std::int64_t>, BlendDef>("max_instances", "int | None", "None",
+                                                                set_max_instances<BlendDef>),
+        enum_option("steal", kStealNames, "'quietest'", &BlendDef::steal),
+        field_option("cooldown", "float", "0", &BlendDef::cooldown),
+        enum_option("when_virtual", kWhenVirtualNames, "'keep_time'", &BlendDef::when_virtual),
+        field_option("cooldown_radius", "float", "inf", &BlendDef::cooldown_radius),
+        field_option("max_wait", "float", "inf", &BlendDef::max_wait),
+    };
+    return options;
+}
+
+/// `source` is the name of the one argument that is no option.
+template <class Def>
+void set_options(Def& def, const std::vector<Option<Def>>& options, const py::kwargs& keywords, const PyScene& scene,
+                 const char* function, const char* source) {
     for (const auto& [keyword, value] : keywords) {
         const std::string name = py::str(keyword);
         const auto found =
-            std::ranges::find_if(options, [&](const SoundOption& option) { return name == option.name; });
+            std::ranges::find_if(options, [&](const Option<Def>& option) { return name == option.name; });
         if (found == options.end()) {
-            py::list known(py::make_tuple("clip"));
-            for (const SoundOption& option : options) known.append(option.name);
+            py::list known(py::make_tuple(source));
+            for (const Option<Def>& option : options) known.append(option.name);
             raise_unknown_keyword(function, keyword, known);
         }
         found->set(def, value, scene);
     }
 }
 
+template <class Def>
+std::string signature_of(const std::vector<Option<Def>>& options) {
+    std::string text;
+    for (const Option<Def>& option : options)
+        text.append(", ").append(option.name).append(": ").append(option.type).append(" = ").append(option.fallback);
+    return text;
+}
+
 PySound add_sound(const PyScene& self, const py::object& clip, const py::kwargs& keywords) {
     SoundDef def;
-    set_options(def, keywords, self, "Scene.add_sound");
+    set_options(def, sound_options(), keywords, self, "Scene.add_sound", "clip");
     set_source(def, clip);
     return {self, self.scene()->add_sound(def)};
 }
@@ -145,7 +173,7 @@ void update_sound(const PyScene& self, const PySound& sound, const py::object& c
     const Sound handle = sound.in(self, "sound");
     const LockedScene scene = self.scene();
     SoundDef def = scene->definition(handle).value_or(SoundDef{});  // with none, the scene says what is wrong
-    set_options(def, keywords, self, "Scene.update_sound");
+    set_options(def, sound_options(), keywords, self, "Scene.update_sound", "clip");
     if (!clip.is_none()) {
         def.clip = {};
         def.clips.clear();
@@ -157,10 +185,7 @@ void update_sound(const PyScene& self, const PySound& sound, const py::object& c
 }
 
 void bind_add_sound(py::class_<PyScene>& type) {
-    std::string doc = "add_sound(self: Scene, clip: object, *";
-    for (const SoundOption& option : sound_options()) {
-        doc.append(", ").append(option.name).append(": ").append(option.type).append(" = ").append(option.fallback);
-    }
+    std::string doc = "add_sound(self: Scene, clip: object, *" + signature_of(sound_options());
     doc += R"() -> Sound
 
 Defines how a clip plays.
@@ -220,61 +245,47 @@ Layer to_layer(const PyScene& scene, py::handle layer) {
             .cutoff_parameter = text("cutoff_parameter")};
 }
 
-BlendDef to_blend(const PyScene& self, const py::iterable& layers, double seek_seconds, const std::string& name,
-                  std::optional<std::int64_t> max_instances, const std::string& steal, double cooldown,
-                  const std::string& when_virtual, float cooldown_radius, double max_wait) {
-    BlendDef def{.seek_seconds = seek_seconds,
-                 .name = name,
-                 .steal = to_enum<Steal>(kStealNames, steal, "steal"),
-                 .cooldown = cooldown,
-                 .when_virtual = to_enum<WhenVirtual>(kWhenVirtualNames, when_virtual, "when_virtual"),
-                 .cooldown_radius = cooldown_radius,
-                 .max_wait = max_wait};
-    if (max_instances) def.max_instances = to_uint32(*max_instances, "max_instances");
-    for (const py::handle layer : layers) def.layers.push_back(to_layer(self, layer));
-    return def;
+void set_layers(BlendDef& def, const py::object& layers, const PyScene& scene) {
+    if (!py::isinstance<py::iterable>(layers)) throw py::type_error("layers must be a list of Layer");
+    def.layers.clear();
+    for (const py::handle layer : layers) def.layers.push_back(to_layer(scene, layer));
 }
 
-/// A method that takes its own leading arguments, then a blend's, and passes the BlendDef to `use`.
-template <class... Leading, class Use, class... Names>
-void def_with_blend(py::class_<PyScene>& type, const char* method, Use use, const char* doc, const Names&... names) {
-    type.def(
-        method,
-        [use](const PyScene& self, const Leading&... leading, const py::iterable& layers, double seek_seconds,
-              const std::string& name, std::optional<std::int64_t> max_instances, const std::string& steal,
-              double cooldown, const std::string& when_virtual, float cooldown_radius, double max_wait) {
-            return use(self, leading...,
-                       to_blend(self, layers, seek_seconds, name, max_instances, steal, cooldown, when_virtual,
-                                cooldown_radius, max_wait));
-        },
-        names..., "layers"_a, py::kw_only(), "seek_seconds"_a = 0, "name"_a = "", "max_instances"_a = py::none(),
-        "steal"_a = "quietest", "cooldown"_a = 0, "when_virtual"_a = "keep_time", "cooldown_radius"_a = kInfinity,
-        "max_wait"_a = kInfinity, doc);
+PySound add_blend(const PyScene& self, const py::object& layers, const py::kwargs& keywords) {
+    BlendDef def;
+    set_options(def, blend_options(), keywords, self, "Scene.add_blend", "layers");
+    set_layers(def, layers, self);
+    return {self, self.scene()->add_blend(def)};
+}
+
+void update_blend(const PyScene& self, const PySound& blend, const py::object& layers, const py::kwargs& keywords) {
+    const Sound handle = blend.in(self, "blend");
+    const LockedScene scene = self.scene();
+    BlendDef def = scene->blend_definition(handle).value_or(BlendDef{});  // with none, the scene says what is wrong
+    set_options(def, blend_options(), keywords, self, "Scene.update_blend", "layers");
+    if (!layers.is_none()) set_layers(def, layers, self);
+    scene->update_blend(handle, def);
 }
 
 void bind_blends(py::class_<PyScene>& type) {
-    def_with_blend<>(
-        type, "add_blend",
-        [](const PyScene& self, const BlendDef& def) {
-            return PySound{self, self.scene()->add_blend(def)};
-        },
-        R"(Makes one sound of 1 to 16 Layers. A parameter takes `seek_seconds` to cross the range that they span.
+    type.def("update_blend", &update_blend, "blend"_a, "layers"_a = py::none(),
+             R"(Changes any of `add_blend`'s options, or the layers, while it plays. Those left out stay.
 
-The other options are those of `add_sound`. They count whole playbacks, so a limit takes all the layers or none.)");
-    def_with_blend<PySound>(
-        type, "update_blend",
-        [](const PyScene& self, const PySound& blend, const BlendDef& def) {
-            self.scene()->update_blend(blend.in(self, "blend"), def);
-        },
-        "Replaces a blend's whole definition while it plays. A new layer fades in, in step with the others.",
-        "blend"_a);
+A new layer fades in, in step with the others.)");
+    const std::string doc =
+        "add_blend(self: Scene, layers: Sequence[Layer], *" + signature_of(blend_options()) + R"() -> Sound
+
+Makes one sound of 1 to 16 Layers. A parameter takes `seek_seconds` to cross the range that they span.
+
+The other options are those of `add_sound`. They count whole playbacks, so a limit takes all the layers or none.)";
+    py::options own_signature;
+    own_signature.disable_function_signatures();
+    type.def("add_blend", &add_blend, "layers"_a = py::none(), doc.c_str());
 }
 
 using Ends = std::pair<double, double>;
 
-ScatterDef to_scatter(const PyScene& self, const PySound& sound, Ends interval, Ends radius, const std::string& name) {
-    return {sound.in(self, "sound"), {interval.first, interval.second}, {radius.first, radius.second}, name};
-}
+Range to_range(Ends ends) { return {ends.first, ends.second}; }
 
 void bind_scatters(py::class_<PyScene>& type) {
     const ScatterDef defaults;
@@ -283,7 +294,8 @@ void bind_scatters(py::class_<PyScene>& type) {
     type.def(
         "add_scatter",
         [](const PyScene& self, const PySound& sound, Ends interval, Ends radius, const std::string& name) {
-            return PySound{self, self.scene()->add_scatter(to_scatter(self, sound, interval, radius, name))};
+            return PySound{
+                self, self.scene()->add_scatter({sound.in(self, "sound"), to_range(interval), to_range(radius), name})};
         },
         "sound"_a, interval_argument, radius_argument, "name"_a = "",
         R"(Makes a sound that spawns one-shots round itself, or with no position round the listener, until it is stopped.
@@ -292,12 +304,19 @@ interval: the least and the most seconds before each spawn.
 radius: the least and the most distance of each.)");
     type.def(
         "update_scatter",
-        [](const PyScene& self, const PySound& scatter, const PySound& sound, Ends interval, Ends radius,
-           const std::string& name) {
-            self.scene()->update_scatter(scatter.in(self, "scatter"), to_scatter(self, sound, interval, radius, name));
+        [](const PyScene& self, const PySound& scatter, const std::optional<PySound>& sound,
+           std::optional<Ends> interval, std::optional<Ends> radius, const std::optional<std::string>& name) {
+            const Sound handle = scatter.in(self, "scatter");
+            const LockedScene scene = self.scene();
+            ScatterDef def = scene->scatter_definition(handle).value_or(ScatterDef{});
+            if (sound) def.sound = sound->in(self, "sound");
+            if (interval) def.interval = to_range(*interval);
+            if (radius) def.radius = to_range(*radius);
+            if (name) def.name = *name;
+            scene->update_scatter(handle, def);
         },
-        "scatter"_a, "sound"_a, interval_argument, radius_argument, "name"_a = "",
-        "Replaces a scatter's whole definition, from its next spawn on.");
+        "scatter"_a, "sound"_a = py::none(), "interval"_a = py::none(), "radius"_a = py::none(), "name"_a = py::none(),
+        "Changes a scatter from its next spawn on. What is left out stays.");
 }
 
 }  // namespace

@@ -336,20 +336,7 @@ class Scene(_Native):
         cooldown_radius: float = ...,
         max_wait: float = ...,
     ) -> Sound: ...
-    def update_blend(
-        self,
-        blend: Sound,
-        layers: Sequence[Layer],
-        *,
-        seek_seconds: float = 0,
-        name: str = "",
-        max_instances: int | None = None,
-        steal: _Steal = "quietest",
-        cooldown: float = 0,
-        when_virtual: _WhenVirtual = "keep_time",
-        cooldown_radius: float = ...,
-        max_wait: float = ...,
-    ) -> None: ...
+    def update_blend(self, blend: Sound, layers: Sequence[Layer] | None = None, **options: Any) -> None: ...
     def add_scatter(
         self,
         sound: Sound,
@@ -360,10 +347,10 @@ class Scene(_Native):
     def update_scatter(
         self,
         scatter: Sound,
-        sound: Sound,
-        interval: tuple[float, float] = (2, 9),
-        radius: tuple[float, float] = (5, 30),
-        name: str = "",
+        sound: Sound | None = None,
+        interval: tuple[float, float] | None = None,
+        radius: tuple[float, float] | None = None,
+        name: str | None = None,
     ) -> None: ...
     def remove_duck(self, target: Bus, by: Bus) -> bool: ...
     def update_sound(

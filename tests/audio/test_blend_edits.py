@@ -48,6 +48,24 @@ def test_an_update_that_changes_nothing_changes_no_bit(make_engine):
     assert np.array_equal(run(True), run(False))
 
 
+def test_what_an_update_leaves_out_stays(mono):
+    scene = mono.scene
+    layer = Layer(add_dc(scene), "a", gain=Curve([(0, 0), (1, 2)]), pitch=Curve([(0, 1), (1, 2)]), fade_in=(0, 0.5))
+    blend = scene.add_blend([layer], name="motor", max_instances=1)
+    for _ in range(3):
+        scene.play(blend, parameters={"a": 0.25})
+    one = 0.5 * np.sin(np.pi / 4)
+    scene.update_blend(blend, [layer])
+    assert_close(settle(mono), one)
+    scene.update_blend(blend, max_instances=2)
+    assert_close(settle(mono), 2 * one)
+    scene.update_blend(blend, max_instances=None)
+    assert_close(settle(mono), 3 * one)
+    assert scene.sound("motor") == blend
+    with pytest.raises(TypeError, match="max_instances"):
+        scene.update_blend(blend, max_instance=2)
+
+
 def test_new_layers_that_do_not_fit_the_pool_change_nothing(make_engine):
     engine = make_engine(layout="mono", max_emitters=4)
     scene = engine.scene
@@ -61,13 +79,17 @@ def test_new_layers_that_do_not_fit_the_pool_change_nothing(make_engine):
     assert_close(settle(engine), 2)
 
 
-def test_a_removed_duck_lets_go_and_the_others_stay(mono):
+def test_a_removed_duck_lets_go_over_its_release_and_the_others_stay(mono):
     scene = mono.scene
     music, rain, speech = (scene.add_bus(name) for name in ("music", "rain", "speech"))
     for target in (music, rain):
-        scene.duck(target, by=speech, depth_db=-20, attack=0)
+        scene.duck(target, by=speech, depth_db=-20, attack=0, release=4 * TICK / RATE)
     scene.play(add_dc(scene, bus=speech))
     advance(mono)
     assert scene.remove_duck(music, by=speech) and not scene.remove_duck(music, by=speech)
+    for decibels in (-15, -10, -5, 0, 0):
+        advance(mono)
+        assert_close([music.duck_gain, rain.duck_gain], [10 ** (decibels / 20), 0.1])
+    scene.duck(music, by=speech, depth_db=-40, attack=0)
     advance(mono)
-    assert_close([music.duck_gain, rain.duck_gain], [1, 0.1])
+    assert_close(music.duck_gain, 0.01)

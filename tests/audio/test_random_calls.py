@@ -95,6 +95,7 @@ class Game:
         yield bus.fade_to, gain, any_fade
         yield bus.stop, self.fade()
         yield scene.play, self.rival
+        yield from [(self.open_up,)] * 2
         if self.kind != "stream":
             yield emitter.seek, pick([0, 1200, 3400])
         if self.kind in ("clip", "swarm"):
@@ -112,6 +113,16 @@ class Game:
 
     def stop(self, fade, shape, at_frame):
         self.emitter.stop(fade, shape=shape, at_frame=at_frame)
+
+    def open_up(self):
+        """Undoes all that silences it, at once."""
+        for thing in (self.emitter, *self.buses):
+            thing.resume()
+            thing.gain = 1
+        for bus in self.buses:
+            bus.muted = False
+        self.emitter.trim = 1
+        self.emitter.high_pass_hz = 0
 
     def edit(self, options):
         self.scene.update_sound(self.sound, **options)

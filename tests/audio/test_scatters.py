@@ -117,7 +117,9 @@ def test_it_takes_a_new_definition_while_it_plays(mono):
     scatter = add_ticking(scene, interval=(0.01, 0.01))
     scene.play(scatter)
     ticks(mono, 5)
-    scene.update_scatter(scatter, add(scene, 0.5 * signals.impulse(8), rolloff=Rolloff.none()), interval=(0.02, 0.02))
+    scene.update_scatter(scatter, add(scene, 0.5 * signals.impulse(8), rolloff=Rolloff.none()))
+    scene.update_scatter(scatter, interval=(0.02, 0.02))
+    scene.update_scatter(scatter, name="drips")
     later = ticks(mono, 20)[2 * TICK :, 0]
     assert set(np.diff(np.flatnonzero(later))) == {0.02 * RATE}
     assert later.max() == 0.5

@@ -59,6 +59,9 @@ public:
     void update_scatter(Sound scatter, const ScatterDef& def);
     /// What to edit and pass to `update_sound`. None for a blend, a scatter or a stale handle.
     [[nodiscard]] std::optional<SoundDef> definition(Sound sound) const;
+    /// The same for `update_blend` and `update_scatter`.
+    [[nodiscard]] std::optional<BlendDef> blend_definition(Sound blend) const;
+    [[nodiscard]] std::optional<ScatterDef> scatter_definition(Sound scatter) const;
     /// Makes room for this many sounds and blends in all, so that adding them never copies the emitter pool.
     void reserve_sounds(std::size_t count);
     /// Stops the sound's emitters. False if it was already removed.
@@ -79,7 +82,7 @@ public:
     bool remove_bus(Bus bus);
     /// A second call for the same two buses replaces the first.
     void duck(Bus target, const DuckDef& def);
-    /// False if there is none.
+    /// A bus that it holds down comes back over its release. False if there is none.
     bool remove_duck(Bus target, Bus by);
 
     // These give a bus a buffer for as long as it needs one, and are refused with a Backend. What they take away fades

@@ -97,6 +97,20 @@ std::optional<SoundDef> Scene::definition(Sound sound) const {
     return def;
 }
 
+std::optional<BlendDef> Scene::blend_definition(Sound blend) const {
+    const std::uint32_t index = state_.sounds.find(blend);
+    if (index == kNone || !state_.sounds[index].is_blend()) return std::nullopt;
+    return state_.sounds[index].blend_definition->restore(state_.sounds[index].name);
+}
+
+std::optional<ScatterDef> Scene::scatter_definition(Sound scatter) const {
+    const std::uint32_t index = state_.sounds.find(scatter);
+    if (index == kNone) return std::nullopt;
+    const std::optional<CompiledScatter>& compiled = state_.sounds[index].scatter;
+    if (!compiled) return std::nullopt;
+    return ScatterDef{compiled->sound, compiled->interval, compiled->radius, std::string(state_.sounds[index].name)};
+}
+
 bool Scene::remove_sound(Sound sound) {
     release_removed();
     const std::uint32_t index = state_.sounds.find(sound);

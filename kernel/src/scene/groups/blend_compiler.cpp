@@ -108,6 +108,8 @@ std::shared_ptr<const CompiledSound> BlendCompiler::compile(const BlendDef& def)
     blend->follows_blocked = std::any_of(blend->layers.begin(), blend->layers.end(),
                                          [](const CompiledLayer& layer) { return layer.gain_input == kBlocked; });
     inputs.set_rates(def.seek_seconds);
+    blend->blend_definition =
+        std::allocate_shared<StoredBlend>(std::pmr::polymorphic_allocator<>(blend->memory), blend->memory, def);
     return blend;
 }
 

@@ -47,8 +47,9 @@ void Ducking::add(Bus target, const DuckDef& def) {
 bool Ducking::remove(Bus target, Bus by) noexcept {
     if (buses_.find(target) == kNone || buses_.find(by) == kNone) return false;
     const auto found = index_by_key_.find(key_of(buses_.find(target), buses_.find(by)));
-    if (found == index_by_key_.end()) return false;
-    buses_.set_duck_gain(buses_.find(target), 1);
+    if (found == index_by_key_.end() || ducks_[found->second].removed) return false;
+    ducks_[found->second].removed = true;
+    if (ducks_[found->second].amount > 0) return true;
     ducks_[found->second] = ducks_.back();
     index_by_key_.find(ducks_.back().key())->second = found->second;
     ducks_.pop_back();
@@ -59,7 +60,7 @@ bool Ducking::remove(Bus target, Bus by) noexcept {
 void Ducking::forget_removed_buses() noexcept {
     std::size_t kept = 0;
     for (const Duck& duck : ducks_) {
-        if (buses_.live(duck.target) && buses_.live(duck.by)) {
+        if (buses_.live(duck.target) && buses_.live(duck.by) && !(duck.removed && duck.amount == 0)) {
             index_by_key_.find(duck.key())->second = kept;
             ducks_[kept++] = duck;
         } else {
@@ -88,7 +89,7 @@ void Ducking::update(double dt) noexcept {
     find_loudest_voices();
     for (Duck& duck : ducks_) {
         const float loudest = tallies_[duck.by].loudest_voice;
-        const bool down = loudest > 0 && loudest >= duck.threshold;
+        const bool down = !duck.removed && loudest > 0 && loudest >= duck.threshold;
         const double seconds = down ? duck.attack : duck.release;
         const double step = dt < seconds ? dt / seconds : 1;
         if (!buses_.effective()[duck.target].paused)

@@ -33,7 +33,8 @@ private:
         float threshold;  // a gain
         double attack;
         double release;
-        double amount = 0;  // 0 to 1
+        double amount = 0;     // 0 to 1
+        bool removed = false;  // while it held its target down, so it stays to release it
 
         [[nodiscard]] std::uint32_t key() const noexcept { return key_of(target, by); }
     };

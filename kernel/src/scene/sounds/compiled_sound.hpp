@@ -102,6 +102,7 @@ struct CompiledSound {
 
     std::pmr::string name{memory};
     StoredDefinition definition{memory};  // not for a blend
+    std::shared_ptr<const StoredBlend> blend_definition;
     std::pmr::vector<Clip> clips{memory};
     std::pmr::vector<Send> sends{memory};  // with no null bus
     std::shared_ptr<const StreamBinding> stream;

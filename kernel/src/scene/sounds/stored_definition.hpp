@@ -1,12 +1,14 @@
-// A SoundDef as the game gave it, kept in the engine's memory and not on the ordinary heap.
+// A definition as the game gave it, kept in the engine's memory and not on the ordinary heap.
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "earful/blend.hpp"
 #include "earful/sound.hpp"
 
 namespace earful::detail {
@@ -38,6 +40,19 @@ private:
     std::optional<decltype(copy_of(plain_fields(std::declval<SoundDef&>())))> plain_;
     bool clip_list_ = false;
     std::pmr::vector<std::pmr::vector<Curve::Point>> points_;  // the rolloff's, then the other curves'; empty for none
+};
+
+class StoredBlend {
+public:
+    StoredBlend(std::pmr::memory_resource* memory, const BlendDef& def);
+
+    [[nodiscard]] BlendDef restore(std::string_view name) const;
+
+private:
+    BlendDef options_;                                         // with no name and no layers, so it holds no memory
+    std::pmr::vector<Layer> layers_;                           // likewise with no names and no curves
+    std::pmr::vector<std::pmr::string> names_;                 // three for each layer
+    std::pmr::vector<std::pmr::vector<Curve::Point>> points_;  // likewise; empty for no curve
 };
 
 }  // namespace earful::detail
