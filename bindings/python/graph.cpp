@@ -174,11 +174,9 @@ PySnapshot add_snapshot(const PyScene& self, const std::string& name, const py::
 }
 
 void bind_snapshots(py::module_& module) {
-    const auto info = [](const PySnapshot& self) {
-        return self.scene()->snapshot_info(self.handle).value_or(SnapshotInfo{});
-    };
+    const auto info = [](const PySnapshot& self) { return self.scene()->info(self.handle).value_or(SnapshotInfo{}); };
     const auto fade = [](const PySnapshot& self, float weight, double seconds) {
-        return checked(self, [&](Scene& scene) { return scene.fade_snapshot(self.handle, weight, seconds); });
+        return checked(self, [&](Scene& scene) { return scene.fade_to(self.handle, weight, seconds); });
     };
     auto type =
         public_class<PySnapshot>(module, "Snapshot", py::is_final(), collected<PySnapshot>(),

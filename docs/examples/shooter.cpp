@@ -63,7 +63,7 @@ private:
         in_menu_ = shown;
         if (shown) scene_.pause(game_);
         if (!shown) scene_.resume(game_);
-        scene_.fade_snapshot(menu_mix_, shown ? 1 : 0, 0.2);
+        scene_.fade_to(menu_mix_, shown ? 1 : 0, 0.2);
         scene_.play(click_);
     }
 

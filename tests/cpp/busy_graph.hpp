@@ -42,7 +42,7 @@ public:
         reverb_->set(Reverb::kWet, number());
         if (below(20) == 0) reverb_->set_bypass(below(3) == 0);
         if (below(20) == 0) reverb_->reset();
-        if (below(10) == 0) scene_.fade_snapshot(snapshot_, number(), 0.05);
+        if (below(10) == 0) scene_.fade_to(snapshot_, number(), 0.05);
         hall_peak = std::max(hall_peak, scene_.read_meters(hall_).value_or(BusMeters{}).peak[0]);
         scene_.update(0.004);
     }

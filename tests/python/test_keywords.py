@@ -24,7 +24,7 @@ def public_calls(name, thing):
 def takes_any_keyword(call):
     if inspect.isfunction(call) or inspect.ismethod(call):
         return "**" in str(inspect.signature(call))
-    return "**" in call.__doc__.partition("\n")[0] or call.__name__ in ("add_sound", "update_sound")
+    return "**" in call.__doc__.partition("\n")[0] or call.__name__ in ("add_sound", "add_blend")
 
 
 def test_every_public_call_names_the_keyword_in_one_line():
@@ -43,6 +43,8 @@ def test_every_public_call_names_the_keyword_in_one_line():
         (lambda scene, **keyword: earful.Rolloff.inverse(**keyword), "min_dist", "min_distance"),
         (lambda scene, **keyword: earful.load("a.wav", **keyword), "maxbytes", "max_bytes"),
         (lambda scene, **keyword: earful.Layer(add_dc(scene), **keyword), "fadein", "fade_in"),
+        (lambda scene, **keyword: scene.add_blend([], **keyword), "seek_second", "seek_seconds"),
+        (lambda scene, **keyword: scene.add_blend(**keyword), "layer", "layers"),
         (lambda scene, **keyword: earful.hearing.Level().ripple((0, 0), **keyword), "raduis", "radius"),
         (add_dc, "max_instance", "max_instances"),
         (add_dc, "volume", "gain"),

@@ -151,13 +151,13 @@ earful_status earful_set_bus_placement(earful_engine* engine, earful_bus bus, co
 }
 
 earful_status earful_fade_snapshot(earful_engine* engine, earful_snapshot snapshot, float weight, double seconds) {
-    return on_scene(engine, [&](Scene& scene) { return scene.fade_snapshot({snapshot.id}, weight, seconds); });
+    return on_scene(engine, [&](Scene& scene) { return scene.fade_to(Snapshot{snapshot.id}, weight, seconds); });
 }
 
 earful_status earful_get_snapshot_info(const earful_engine* engine, earful_snapshot snapshot,
                                        earful_snapshot_info* info) {
     if (engine == nullptr || !fill(info, {})) return refuse(engine, kBadStruct);
-    const auto found = engine->engine.scene().snapshot_info({snapshot.id});
+    const auto found = engine->engine.scene().info(Snapshot{snapshot.id});
     if (!found) return EARFUL_STALE;
     fill(info, {0, found->name.data(), found->name.size(), found->weight, found->target});
     return EARFUL_OK;

@@ -53,7 +53,7 @@ struct Installed {
     }
     [[nodiscard]] const InstalledSnapshot* live_snapshot(const Scene& scene, std::string_view name) const {
         const auto found = snapshots.find(name);
-        return found != snapshots.end() && scene.snapshot_info(found->second.snapshot) ? &found->second : nullptr;
+        return found != snapshots.end() && scene.info(found->second.snapshot) ? &found->second : nullptr;
     }
 };
 

@@ -219,7 +219,7 @@ public:
     /// Pans the output of a bus that has a buffer, with no attenuation. `spread` is 0 (a point) to 1 (as if unplaced).
     bool set_placement(Bus bus, const std::optional<Position>& position, float spread = 0) noexcept;
     /// Moves its weight, 0 to 1, in a straight line by the updates' `dt`.
-    bool fade_snapshot(Snapshot snapshot, float weight, double seconds = 0) noexcept;
+    bool fade_to(Snapshot snapshot, float weight, double seconds = 0) noexcept;
     /// None if the bus is not metered.
     std::optional<BusMeters> read_meters(Bus bus) noexcept;
 
@@ -259,7 +259,7 @@ public:
     [[nodiscard]] std::optional<Listener> listener(std::uint32_t index = 0) const noexcept;
     [[nodiscard]] Bus master_bus() const noexcept;
     [[nodiscard]] std::optional<BusInfo> info(Bus bus) const noexcept;
-    [[nodiscard]] std::optional<SnapshotInfo> snapshot_info(Snapshot snapshot) const noexcept;
+    [[nodiscard]] std::optional<SnapshotInfo> info(Snapshot snapshot) const noexcept;
 
     [[nodiscard]] Occlusion& occlusion() noexcept { return occlusion_; }
     [[nodiscard]] const Occlusion& occlusion() const noexcept { return occlusion_; }

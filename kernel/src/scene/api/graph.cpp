@@ -218,14 +218,12 @@ bool Scene::remove_snapshot(Snapshot snapshot) {
 
 Snapshot Scene::snapshot(std::string_view name) const { return state_.snapshots.named(name); }
 
-bool Scene::fade_snapshot(Snapshot snapshot, float weight, double seconds) noexcept {
+bool Scene::fade_to(Snapshot snapshot, float weight, double seconds) noexcept {
     if (!within(weight, 0, 1)) return state_.refusals.bad_value("weight must be from 0 to 1");
     if (!valid_fade(seconds)) return state_.refusals.bad_value(kBadSeconds);
     return state_.refusals.idle() && state_.snapshots.fade(snapshot, weight, seconds);
 }
 
-std::optional<SnapshotInfo> Scene::snapshot_info(Snapshot snapshot) const noexcept {
-    return state_.snapshots.info(snapshot);
-}
+std::optional<SnapshotInfo> Scene::info(Snapshot snapshot) const noexcept { return state_.snapshots.info(snapshot); }
 
 }  // namespace earful
