@@ -84,6 +84,8 @@ public:
     void duck(Bus target, const DuckDef& def);
     /// A bus that it holds down comes back over its release. False if there is none.
     bool remove_duck(Bus target, Bus by);
+    /// What `duck` was given for these two, if anything.
+    [[nodiscard]] std::optional<DuckDef> find_duck(Bus target, Bus by) const noexcept;
 
     // These give a bus a buffer for as long as it needs one, and are refused with a Backend. What they take away fades
     // out, and a later one of them, or `release_removed`, frees it.

@@ -14,7 +14,7 @@ using detail::require_within;
 
 Rolloff::Rolloff(Model model, const RolloffDef& def, std::optional<Curve> curve)
     : model_(model), def_(def), curve_(std::move(curve)) {
-    constexpr double kShortest = 1e-9;
+    constexpr double kShortest = 1e-9f;  // as a float, which is a little less, so that the bound itself is taken
     if (!(def.min_distance > 0)) reject("min_distance", "must be above 0", def.min_distance);
     require_within("min_distance", def.min_distance, kShortest, limits::kCoordinate);
     if (!(def.max_distance > def.min_distance)) reject("max_distance", "must be above min_distance", def.max_distance);

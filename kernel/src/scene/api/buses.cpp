@@ -60,6 +60,8 @@ bool Scene::remove_duck(Bus target, Bus by) {
     return state_.ducking.remove(target, by);
 }
 
+std::optional<DuckDef> Scene::find_duck(Bus target, Bus by) const noexcept { return state_.ducking.find(target, by); }
+
 bool Scene::fade_to(Bus bus, float gain, double seconds) noexcept {
     SceneState& s = state_;
     if (!valid_gain(gain)) return s.refusals.bad_value(kBadGain);

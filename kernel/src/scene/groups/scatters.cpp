@@ -123,7 +123,13 @@ void Scatters::spawn(Playing& playing, Row row, std::uint32_t sound) noexcept {
         .distance_scale = own.distance_scale,
         .cutoff_hz = own.cutoff_hz,
         .high_pass_hz = own.high_pass_hz};
-    if (const Emitter emitter = launcher_.start(sound, def)) playing.spawns[playing.spawned++ % kFollowed] = emitter;
+    const Emitter emitter = launcher_.start(sound, def);
+    if (!emitter) return;
+    playing.spawns[playing.spawned++ % kFollowed] = emitter;
+    // An edit may have made its sound a loop, and spawns that never ended would fill the pool.
+    groups_.for_each_part(pool_.find(emitter), [&](Row part) {
+        if (timelines_.looping(part)) timelines_.leave_loop(part);
+    });
 }
 
 /// False once it has ended.

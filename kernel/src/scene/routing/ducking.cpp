@@ -20,6 +20,7 @@ void Ducking::add(Bus target, const DuckDef& def) {
     Duck duck{.target = buses_.find(target),
               .by = buses_.find(def.by),
               .depth_db = def.depth_db,
+              .threshold_db = def.threshold_db,
               .threshold = std::pow(10.0f, def.threshold_db / 20),
               .attack = def.attack,
               .release = def.release};
@@ -55,6 +56,14 @@ bool Ducking::remove(Bus target, Bus by) noexcept {
     ducks_.pop_back();
     index_by_key_.erase(found);
     return true;
+}
+
+std::optional<DuckDef> Ducking::find(Bus target, Bus by) const noexcept {
+    if (buses_.find(target) == kNone || buses_.find(by) == kNone) return std::nullopt;
+    const auto found = index_by_key_.find(key_of(buses_.find(target), buses_.find(by)));
+    if (found == index_by_key_.end()) return std::nullopt;
+    const Duck& duck = ducks_[found->second];
+    return DuckDef{by, duck.depth_db, duck.attack, duck.release, duck.threshold_db};
 }
 
 void Ducking::forget_removed_buses() noexcept {

@@ -16,6 +16,7 @@ public:
     void add(Bus target, const DuckDef& def);
     /// Set-up. False if there is none.
     bool remove(Bus target, Bus by) noexcept;
+    [[nodiscard]] std::optional<DuckDef> find(Bus target, Bus by) const noexcept;
     /// Set-up. Drops those of buses that have been removed.
     void forget_removed_buses() noexcept;
 
@@ -30,6 +31,7 @@ private:
         std::uint32_t target;
         std::uint32_t by;
         float depth_db;
+        float threshold_db;
         float threshold;  // a gain
         double attack;
         double release;
