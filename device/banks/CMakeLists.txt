@@ -6,6 +6,7 @@ earful_library(banks include
   src/fields.cpp
   src/file_system.cpp
   src/finder.cpp
+  src/install_sounds.cpp
   src/installation.cpp
   src/mistakes.cpp
   src/outline.cpp

@@ -1,6 +1,8 @@
+import shutil
+
 import pytest
 
-from support.banks import Studio
+from support.banks import KEPT, Studio
 from support.signals import sine
 
 
@@ -10,3 +12,9 @@ def studio(tmp_path):
     made = Studio(tmp_path)
     made.record("hum.wav", 0.5 * sine(50, 9600))
     return made
+
+
+@pytest.fixture
+def kept(tmp_path):
+    shutil.copytree(KEPT.parent, tmp_path / "kept")
+    return Studio(tmp_path / "kept")

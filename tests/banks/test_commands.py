@@ -1,11 +1,13 @@
 """`earful init`, `check`, `play` and `info`."""
 
+import io
 import os
 import re
 import signal
 import subprocess
 import sys
 import tempfile
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +52,50 @@ def test_init_groups_takes_and_never_overwrites(studio, command):
     path.write_text("mine")
     status, text = command("init", studio.folder)
     assert (status, "already exists" in text, path.read_text()) == (1, True, "mine")
+
+
+def test_init_tells_takes_from_numbers_that_name_things(studio, command):
+    for name in ("boom", "boom2", "boom3", "ak47", "ak74", "engine_1000", "engine_3000", "hit_11", "hit_12"):
+        studio.record(f"{name}.wav", np.zeros(100))
+    assert command("init", studio.folder)[0] == 0
+    bank = earful.Bank(earful.Engine().scene, studio.folder / "bank.toml")
+    singles = dict.fromkeys(("ak47", "ak74", "engine_1000", "engine_3000", "hum"), 1)
+    assert {name: len(bank.entry(name).takes) for name in bank} == singles | {"boom": 3, "hit": 2}
+
+
+def test_odd_names_go_through_every_command_and_stay_text(studio, command):
+    odd = ("what?/st*r", "what?/stir", "esc\x1b[2J\nx", 'q"uo.te#[x]', "日本語", "Tu\u0308r", " a\x85b ", "file")
+    for name in odd:
+        studio.record(f"{name}.wav", 0.5 * noise(100))
+    printed = [command("init", studio.folder), command("check", studio.folder, "--strict")]
+    for name in odd:
+        typed = unicodedata.normalize("NFC", name.rpartition("/")[2])
+        printed.append(command("play", studio.folder, typed, "-o", studio.folder / "out.wav"))
+        printed.append(command("info", studio.folder / f"{name}.wav"))
+    assert [text for status, text in printed if status != 0 or not text.replace("\n", "").isprintable()] == []
+    assert "9 clips" in printed[1][1]
+
+
+def test_a_name_that_the_terminal_cannot_encode_is_escaped(studio, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert main(["info", str(studio.record("ü日.wav", np.zeros(10)))]) == 0
+    assert b"\xfc\\u65e5.wav" in sys.stdout.buffer.getvalue()
+
+
+def test_long_work_tells_its_progress(studio, command, monkeypatch):
+    monkeypatch.setattr("earful._commands.terminal._QUIET_SECONDS", 0)
+    assert "Reading files: 1 of 1" in command("init", studio.folder)[1]
+    assert "Reading files: 1 of 1\nListening to sounds: 1 of 1" in command("check", studio.folder)[1]
+    assert "Rendering seconds" in command("play", studio.folder, "hum", "-o", studio.folder / "out.wav")[1]
+
+
+@pytest.mark.parametrize(("name", "seconds"), [("once", 12), ("endless", 10), ("drips", 10)])
+def test_play_cuts_off_only_what_never_ends(studio, command, name, seconds):
+    earful.save(studio.folder / "long.wav", 0.1 * noise(12 * 8000), 8000)
+    blends = "[blends.once]\nlayers = [{ sound = 'long' }]\n[blends.endless]\nlayers = [{ sound = 'hum' }]\n"
+    studio.write(HUM + "[sounds.long]\nfile = 'long.wav'\n[scatters.drips]\nsound = 'long'\n" + blends)
+    assert command("play", studio.path, name, "-o", studio.folder / "out.wav")[0] == 0
+    assert earful.load(studio.folder / "out.wav").frames / RATE == approx(seconds, abs=0.11)
 
 
 def test_init_refuses_a_folder_with_no_sounds(tmp_path, command):

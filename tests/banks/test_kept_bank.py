@@ -24,6 +24,7 @@ def set_up_buses(scene):
     slap.effects = [Echo(delay=0.05, feedback=0.3, cutoff_hz=4000, wet=0.9, dry=0, max_delay=0.5), bypassed]
     music.effects = [Compressor(threshold_db=-40, sidechain=guns)]
     debug.muted = True
+    debug.reserve_buffer()
     world.set_send(slap, 0.2)
     scene.duck(music, guns, depth_db=-9, attack=0.02, release=0.3, threshold_db=-50)
     underwater = {
@@ -130,7 +131,7 @@ def test_the_bank_gives_the_samples_of_the_set_up_calls(make_engine):
     assert expected.std() > 0.05
     assert np.array_equal(perform(by_bank), expected)
     assert bank.warnings == []
-    assert by_bank.scene.bus("world").metered
+    assert by_bank.scene.bus("world").metered and by_bank.scene.bus("debug").buffered
     assert bank.names == ["pistol", "rifle", "Wind draußen", "hum", "drip", "theme", "probe", "engine", "drips"]
 
 

@@ -85,6 +85,14 @@ def test_the_error_has_a_line_for_each_mistake_and_the_fields_of_the_first(studi
         ('[sounds.a]\nfile = "game.toml"', "sounds.a.file", "game.toml"),
         ('[sounds.a]\nfiles = ["step_*.wav"]', "sounds.a.files[0]", "nothing matches"),
         ('[sounds.a]\nfiles = ["hum.wav", "hum.wav"]\nstorage = "streamed"', "sounds.a.files[1]", "one file"),
+        ('[sounds.a]\nfile = "*/hum.wav"', "sounds.a.file", "in a folder's name"),
+        (HUM + "rolloff = { min_distance = 0 }", "sounds.hum.rolloff.min_distance", "not 0"),
+        (HUM + "bus = 'world'\n[buses.world", "buses.world", "never closed"),
+        ("[sounds.a]\nfile = hum.wav\n[sounds.b]\nlike = 'a'", "sounds.a.file", "needs quotes"),
+        (HUM + "loop = TRUE", "sounds.hum.loop", "lower case"),
+        (HUM + "gain_db = \u22123", "sounds.hum.gain_db", "minus as -"),
+        (HUM + "gain =\u00a01", "sounds.hum.gain", "no-break space"),
+        (HUM + "gain 0.5", "sounds.hum.gain 0.5", "key = value"),
         ("[buses.a]\nparent = 'b'\n[buses.b]\nparent = 'a'", "buses.b.parent", "cycle"),
         ("[buses.a]\nsends = {b = 1}\n[buses.b]\nparent = 'a'", "buses.a.sends.b", "'a' -> 'b' -> 'a'"),
         ("[buses.a]\neffects = [{type = 'revreb'}]", "buses.a.effects[0].type", "did you mean 'reverb'"),
@@ -111,6 +119,13 @@ def test_a_name_in_a_message_stays_text(studio):
     assert str(mistake).isprintable()
 
 
+@pytest.mark.parametrize("typed", ["GAME.toml", "gmae.toml"])
+def test_a_mistyped_bank_gets_the_right_name(studio, typed):
+    studio.write("")
+    with pytest.raises(earful.BankError, match=r"did you mean 'game\.toml'"):
+        earful.Bank(earful.Engine().scene, studio.folder / typed)
+
+
 def test_a_missing_bank_is_a_mistake(tmp_path):
     with pytest.raises(earful.BankError, match=r"none\.toml: it cannot be read: No such file"):
         earful.Bank(earful.Engine().scene, tmp_path / "none.toml")
@@ -124,6 +139,7 @@ def test_a_missing_bank_is_a_mistake(tmp_path):
         (b'version = "1"\n', "must be a number"),
         ("version = 1\n".encode("utf-16"), "UTF-16; save it as UTF-8"),
         ("version = 1\n# Tür\n".encode("cp1252"), "save it as UTF-8"),
+        (b"# A bank\rversion = 1\r", "LF or CRLF"),
         (b"version = 1\n" + b"a." * 100_000 + b"a = 1\n", "limit is 16"),
         (b"version = 1\n[" + b'"a" . ' * 100_000 + b"a]\n", "limit is 16"),
         (b"version = 1\na = " + b"[" * 100_000, "limit is 16"),
@@ -139,6 +155,11 @@ def test_a_file_that_is_no_bank_of_this_version_gets_one_clear_mistake(studio, c
     assert words in mistake.cause
 
 
+def test_a_list_of_mistakes_that_stops_short_says_so(studio):
+    mistakes = studio.mistakes("".join(f"[sounds.s{i}]\nfile = hum.wav\n" for i in range(150)))
+    assert len(mistakes) == 101 and "may be more" in mistakes[-1].cause
+
+
 def test_limits_on_like_takes_and_memory(studio):
     chain = "".join(f"[sounds.s{i}]\nlike = '{f's{i - 1}' if i else 'hum'}'\n" for i in range(17))
     assert [(each.key, "more than 16" in each.cause) for each in studio.mistakes(HUM + chain)] == [
@@ -146,7 +167,7 @@ def test_limits_on_like_takes_and_memory(studio):
     ]
     assert "limit is 256" in studio.mistakes(f"[sounds.a]\nfiles = {['hum.wav'] * 257}")[0].cause
     studio.record("other.wav", np.zeros(9600))
-    with pytest.raises(earful.BankError, match=r"other\.wav.*too large"):
+    with pytest.raises(earful.BankError, match=r"other\.wav.*too large.*max_bytes, which is 30000"):
         studio.open(HUM + "[sounds.b]\nfile = 'other.wav'", max_bytes=30_000)
 
 
@@ -158,6 +179,7 @@ def test_limits_on_like_takes_and_memory(studio):
         "[sounds.Tür auf] # no quotes\nfile = 'new\\Tür 1.wav'\npitch = 2",
         "[sounds.'Tür auf']\nfiles = [\n  \"new\\\\T\\u00fcr 1.wav\",\n]\npitch = 2",
         '[sounds]\nTür auf = { file = ".\\new\\Tür 1.wav", pitch = 2 }',
+        '[sounds]\nTür auf.file = "new/Tür 1.wav"\nTür auf . pitch = 2',
         '[sounds."Tür auf"]\n\tfiles = "new/../new/T?r *.wav"\npitch = 2',
         '[sounds."Tür auf"]\nfile = "new/Tu\u0308r 1.wav"\npitch = 2',
     ],

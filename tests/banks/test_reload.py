@@ -10,36 +10,11 @@ import pytest
 from pytest import approx
 
 import earful
-from support.banks import KEPT, Studio
+from support.banks import EVERYTHING, Game
 from support.measure import amplitude, assert_silent, assert_smooth
 from support.signals import noise, sine
 
 HUM = '[sounds.hum]\nfile = "hum.wav"\nloop = true\n'
-
-
-class Game:
-    def __init__(self, path, *names):
-        self.engine = earful.Engine(layout="mono")
-        self.scene = self.engine.scene
-        self.bank = earful.Bank(self.scene, path)
-        self.emitters = [self.scene.play(self.bank[name]) for name in names]
-        self.heard = [self.engine.run(0.1)]
-
-    def run(self, seconds=0.3):
-        self.heard.append(self.engine.run(seconds))
-        return self.heard[-1]
-
-    def level(self):
-        return amplitude(self.run()[-4800:, 0], 50)
-
-
-@pytest.fixture
-def kept(tmp_path):
-    shutil.copytree(KEPT.parent, tmp_path / "kept")
-    return Studio(tmp_path / "kept")
-
-
-EVERYTHING = ("pistol", "Wind draußen", "theme", "engine", "drips")
 
 
 @pytest.mark.parametrize(
@@ -183,63 +158,6 @@ def test_a_send_can_be_turned_round(studio):
     studio.edit("sends.b = 1\n[buses.b]", "[buses.b]\nsends.a = 0.5")
     game.bank.reload()
     assert game.level() == approx(0.75, abs=1e-3)
-
-
-def cut(path, size):
-    path.write_bytes(path.read_bytes()[:size])
-
-
-@pytest.mark.parametrize(
-    ("spoil", "words"),
-    [
-        (lambda kept: kept.edit("pitch = 0.75", "pitch = 75"), "not 75"),
-        (lambda kept: kept.edit('parent = "world"', 'parent = "hall"'), "cannot change its parent"),
-        (lambda kept: kept.edit('storage = "streamed"', ""), "'theme' was streamed"),
-        (lambda kept: cut(kept.path, 0), "version"),
-        (lambda kept: cut(kept.path, kept.path.read_bytes().index(b"priority = 5") + 6), "half saved"),
-        (lambda kept: cut(kept.path, kept.path.read_bytes().index(b"cutoff_hz = 9000") + 15), "half saved"),
-        (lambda kept: cut(kept.folder / "guns/pistol_2.wav", 1000), "half saved"),
-        (lambda kept: cut(kept.folder / "guns/pistol_2.wav", 0), "pistol_2.wav"),
-        (lambda kept: (kept.folder / "guns/pistol_10.wav").unlink(), "no 'pistol_10.wav'"),
-        (lambda kept: kept.path.unlink(), "cannot be read"),
-    ],
-)
-def test_a_mistake_or_a_half_saved_file_leaves_the_old_bank_playing(kept, spoil, words):
-    still, game = Game(kept.path, *EVERYTHING), Game(kept.path, *EVERYTHING)
-    spoil(kept)
-    if "half" not in words and kept.path.exists() and kept.path.stat().st_size:
-        kept.edit("gain_db = -2", "gain_db = -20")  # a good edit beside it is not taken either
-    assert game.bank.changed()
-    with pytest.raises(earful.BankError, match=words):
-        game.bank.reload()
-    assert not game.bank.changed()
-    assert np.array_equal(game.run(), still.run())
-    assert game.bank.names == still.bank.names
-
-
-def test_what_the_scene_itself_refuses_is_undone(kept):
-    still, game = Game(kept.path, *EVERYTHING), Game(kept.path, *EVERYTHING)
-    for each in (still, game):
-        each.scene.add_sound(earful.Clip([0.0], 48000), loop=True, name="the game's")
-    for old, new in (
-        ("gain_db = -2", "gain_db = -20"),
-        ("slap = 0.2", "slap = 0.9"),
-        ("depth_db = -9", "depth_db = -1"),
-        ("gain_db = 3", "gain_db = 9"),
-        ("spread = 0.4", "gain = 3"),
-    ):
-        kept.edit(old, new)
-    kept.edit(
-        "[scatters.drips]",
-        "[buses.new]\n[sounds.new]\nlike = 'hum'\n[scatters.bad]\nsound = \"the game's\"\n[scatters.drips]",
-    )
-    with pytest.raises(earful.BankError, match=r"scatters\.bad: .*loops"):
-        game.bank.reload()
-    for each in (still, game):
-        each.scene.snapshot("underwater").fade_to(0.5, 0)
-        each.scene.play(each.bank["pistol"])
-    assert np.array_equal(game.run(), still.run())
-    assert (len(game.scene.buses()), len(game.scene.sounds())) == (len(still.scene.buses()), len(still.scene.sounds()))
 
 
 def test_changed_sees_new_takes_but_not_other_files(studio):

@@ -2,6 +2,7 @@
 
 import gc
 import io
+from pathlib import PurePosixPath
 
 import numpy as np
 import pytest
@@ -118,3 +119,67 @@ def test_progress_is_told_and_can_call_the_reading_off(studio, engine):
     with pytest.raises(ZeroDivisionError):
         studio.open(GAME, engine, on_progress=lambda *_: 1 / 0)
     assert engine.scene.sounds() == []
+
+
+def test_a_duck_and_a_send_have_one_owner(studio, engine):
+    text = "[buses.a]\nsends = { b = 0.5 }\n[buses.b]\n[[ducks]]\ntarget = 'a'\nby = 'b'\n"
+    game = earful.Bank(engine.scene, studio.write(text, "first.toml"))
+    mistakes = studio.mistakes(text, engine)
+    assert [each.key for each in mistakes if "another bank" in each.cause] == ["buses.a.sends.b", "ducks[0]"]
+    game.reload()
+    game.close()
+    studio.open(text, engine)
+
+
+def test_a_bus_stays_for_anothers_effects_sends_and_emitters(studio, engine):
+    scene = engine.scene
+    game = studio.open("[buses.a]\n[buses.b]\n[buses.c]\n[buses.d]\n[sounds.own]\nfile = 'hum.wav'", engine)
+    level = "[buses.a]\neffects = [{ type = 'echo' }]\n[buses.b]\nsends = { e = 1 }\n[buses.e]"
+    earful.Bank(scene, studio.write(level, "level.toml"))
+    scene.play(scene.add_sound(earful.load(studio.folder / "hum.wav"), loop=True), bus=scene.bus("c"))
+    scene.play(game["own"], bus=scene.bus("d"))
+    game.close()
+    assert [bus.name for bus in scene.buses()] == ["master", "a", "b", "c", "e"]
+    assert level_of(engine) == approx(0.5, abs=1e-3)
+
+
+def test_what_is_wrong_with_anothers_sounds_is_told_at_once(studio, engine):
+    earful.Bank(engine.scene, studio.write(GAME + "\n[blends.mix]\nlayers = [{ sound = 'hum' }]", "first.toml"))
+    mistakes = studio.mistakes(
+        """
+        [blends.nested]
+        layers = [{ sound = 'mix' }]
+        [blends.fine]
+        layers = [{ sound = 'hum' }]
+        [scatters.a]
+        sound = 'hum'
+        [scatters.b]
+        sound = 'fine'
+        """,
+        engine,
+    )
+    assert [each.key for each in mistakes] == ["blends.nested.layers[0].sound", "scatters.a.sound", "scatters.b.sound"]
+
+
+@pytest.mark.parametrize("spawned", ["drip", "mix"])
+def test_a_sound_that_becomes_a_loop_does_not_pile_up_under_anothers_scatter(studio, engine, spawned):
+    game = studio.open("[sounds.drip]\nfile = 'hum.wav'\n[blends.mix]\nlayers = [{ sound = 'drip' }]", engine)
+    level = f"[scatters.drips]\nsound = '{spawned}'\ninterval = [0.1, 0.1]"
+    level = earful.Bank(engine.scene, studio.write(level, "level.toml"))
+    studio.edit("hum.wav'", "hum.wav'\nloop = true")
+    game.reload()
+    engine.scene.play(level["drips"])
+    assert engine.run(3).std() > 0.01
+    assert engine.scene.stats().emitters <= 1 + 4  # each lasts 0.2 s, and one may be waiting and one ending
+
+
+def test_a_pack_need_not_list_its_folders(studio, engine):
+    pack = {"game.toml": b"version = 1\n[sounds.a]\nfile = 'sfx/guns/a*.wav'\n[sounds.b]\nfile = 'sfx/guns/a.wav'"}
+    pack["sfx/guns/a.wav"] = (studio.folder / "hum.wav").read_bytes()
+    bank = earful.Bank(
+        engine.scene,
+        "game.toml",
+        open_file=pack.__getitem__,
+        list_folder=lambda folder: [path.name for path in map(PurePosixPath, pack) if str(path.parent) == folder],
+    )
+    assert [bank.entry(name).takes[0].file for name in bank] == ["sfx/guns/a.wav"] * 2

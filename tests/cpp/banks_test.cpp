@@ -3,7 +3,9 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <map>
 #include <mutex>
@@ -64,7 +66,7 @@ private:
     std::map<std::string, std::string> files_;
 };
 
-TEST(Banks, OneThreadReadsWhileAnotherReloadsAndAThirdRenders) {
+TEST(Threads, OneReadsABankWhileAnotherReloadsItAndAThirdRenders) {
     Pack pack;
     pack.put_bank("");
     Engine engine({.layout = Layout::mono});
@@ -111,17 +113,20 @@ TEST(Banks, ReloadsDoNotAddUpInMemory) {
     options.memory = &memory;
     Bank bank(engine.scene(), "game.toml", options);
     engine.scene().play(bank["a"]);
-    std::int64_t settled = 0;
-    for (int round = 0; round <= 200; ++round) {
+    std::vector<std::int64_t> live_bytes;
+    for (int round = 0; round < 1'000; ++round) {
         const std::string name = std::to_string(1'000 + round);
         pack.put("a.au", steady_au(round % 2 != 0 ? 1 : 2));
         pack.put_bank("[sounds." + name + "]\nlike = 'a'\n[buses." + name +
                       "]\neffects = [{type = 'equalizer', bands = []}]\n[snapshots." + name + "]");
         bank.reload();
         advance(engine, 2);
-        if (round == 40) settled = memory.live_bytes;
+        live_bytes.push_back(memory.live_bytes);
     }
-    EXPECT_EQ(memory.live_bytes, settled);
+    // What has been removed is still fading for a few rounds, so the total goes round in a short cycle.
+    const std::span all(live_bytes);
+    EXPECT_EQ(std::ranges::max(all.last(60)), std::ranges::max(all.subspan(20, 60)));
+    EXPECT_EQ(std::ranges::min(all.last(60)), std::ranges::min(all.subspan(20, 60)));
 }
 
 TEST(Banks, AReloadThatRunsOutOfMemoryLeavesTheOldBank) {

@@ -1,4 +1,4 @@
-"""A folder in which a test writes a bank and its sound files."""
+"""A folder in which a test writes a bank and its sound files, and a game that plays one."""
 
 from pathlib import Path
 from textwrap import dedent
@@ -8,8 +8,10 @@ import pytest
 import earful
 
 from . import RATE
+from .measure import amplitude
 
 KEPT = Path(__file__).parents[1] / "banks" / "version-1" / "game.toml"
+EVERYTHING = ("pistol", "Wind draußen", "theme", "engine", "drips")  # of its kinds of sound
 
 
 class Studio:
@@ -41,3 +43,19 @@ class Studio:
         with pytest.raises(earful.BankError) as raised:
             self.open(text, engine)
         return raised.value.mistakes
+
+
+class Game:
+    def __init__(self, path, *names):
+        self.engine = earful.Engine(layout="mono")
+        self.scene = self.engine.scene
+        self.bank = earful.Bank(self.scene, path)
+        self.emitters = [self.scene.play(self.bank[name]) for name in names]
+        self.heard = [self.engine.run(0.1)]
+
+    def run(self, seconds=0.3):
+        self.heard.append(self.engine.run(seconds))
+        return self.heard[-1]
+
+    def level(self):
+        return amplitude(self.run()[-4800:, 0], 50)

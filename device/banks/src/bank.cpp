@@ -90,6 +90,11 @@ BankEntry Bank::entry(std::string_view name) const {
     static_cast<void>((*this)[name]);
     const detail::banks::SoundEntry& sound = *state_->installed.sounds.at(name).entry;
     BankEntry entry{sound.place.key, sound.place.line, sound.sound.gain, sound.sound.loop};
+    const Scene& scene = state_->scene;
+    for (const auto& part : sound.parts) {
+        const auto def = scene.definition(scene.find_sound(part.name));
+        entry.loop = entry.loop || sound.kind == detail::banks::SoundEntry::Kind::scatter || (def && def->loop);
+    }
     for (const auto& [path, audio] : sound.takes)
         entry.takes.push_back(
             {path, audio->clip, audio->clip ? audio->clip.loop_region() : audio->streamed->loop_region()});

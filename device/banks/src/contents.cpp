@@ -12,16 +12,34 @@ namespace {
 constexpr std::uint64_t kComparedClipBytes = std::uint64_t{64} << 20U;
 constexpr std::uint64_t kComparedStreamBytes = std::uint64_t{64} << 10U;
 
-/// Whether the text is the old one broken off inside a line. One that ends between lines may be a deletion.
+/// Whether the text's last table is the old text's, broken off inside a line. The tables above it may have been edited.
+/// A text that ends between lines may be a deletion.
 bool is_broken_off(std::string_view text, std::string_view old) {
-    if (text.empty() || text.size() >= old.size() || !old.starts_with(text) || text.ends_with('\n')) return false;
-    const std::string_view lost = old.substr(text.size());
+    if (text.empty() || text.ends_with('\n')) return false;
+    const std::size_t header = text.rfind("\n[");
+    const std::string_view table =
+        old.starts_with(text) || header == std::string_view::npos ? text : text.substr(header);
+    const std::size_t at = old.find(table);
+    if (at == std::string_view::npos) return false;
+    const std::string_view lost = old.substr(at + table.size());
     const std::size_t line_end = lost.find_first_of("\r\n");
     return line_end != 0 && lost.find('=', line_end) != std::string_view::npos;
 }
 
 bool tells_of_a_cut(const std::string& flaw) {
     return flaw.find(" ends early") != std::string::npos || flaw.find(" its data size written") != std::string::npos;
+}
+
+/// Of all formats, only FLAC shows that it is cut short no sooner than when it is decoded.
+void check_end_of_flac(const Reader& reader, const WarningHandler& on_warning) {
+    constexpr std::string_view kMagic = "fLaC";
+    std::string start(kMagic.size(), '\0');
+    reader.seek(0);
+    if (reader.read(std::as_writable_bytes(std::span(start))) != start.size() || start != kMagic) return;
+    const WarningHandler on_flaw = [&](const std::string& flaw) {
+        if (tells_of_a_cut(flaw)) on_warning(flaw);
+    };
+    static_cast<void>(load(reader, {.on_warning = on_flaw, .storage = ClipStorage::int16}));
 }
 
 bool sounds_the_same(const Clip& a, const Clip& b) {
@@ -119,12 +137,20 @@ private:
                 check_whole(file, old);
                 if (old != nullptr && sounds_the_same(file.audio->clip, old->audio->clip)) file.audio = old->audio;
             } catch (const std::exception& error) {
-                const bool named = dynamic_cast<const SoundFileError*>(&error) != nullptr;
-                file.flaws = {(named ? "" : quote(std::get<std::string>(key)) + ": ") + error.what()};
+                file.flaws = {cause_of(error, std::get<std::string>(key))};
                 file.audio = nullptr;
             }
         }
         if (file.audio) contents_.nbytes += file.audio->clip.nbytes();
+    }
+
+    [[nodiscard]] std::string cause_of(const std::exception& error, const std::string& path) const {
+        const std::string cause = error.what();
+        if (cause.ends_with("raise max_bytes")) {  // it knows only of what was left for this file
+            return quote(path) + " is too large: with it the bank's clips pass max_bytes, which is " +
+                   std::to_string(origin_.options.max_bytes) + "; give long sounds storage = \"streamed\"";
+        }
+        return dynamic_cast<const SoundFileError*>(&error) != nullptr ? cause : quote(path) + ": " + cause;
     }
 
     /// A bank opens with a file that is cut short, but one that is playing does not take it in.
@@ -147,6 +173,7 @@ private:
             const FileStreamDef def{region, on_warning};
             audio.streamed = files.on_disk() ? std::make_shared<StreamedFile>(files.disk_path(path), def)
                                              : std::make_shared<StreamedFile>(files.open(path), def);
+            if (playing_ != nullptr) check_end_of_flac(files.open(path), on_warning);
         } else {
             const std::uint64_t budget = origin_.options.max_bytes;
             const LoadOptions options{budget - std::min(budget, contents_.nbytes), on_warning, origin_.options.memory,
@@ -176,6 +203,18 @@ private:
     std::set<std::string> told_;
 };
 
+/// For a bank whose own name is mistyped, or is in the wrong letter case.
+std::string hint_for_bank(const Origin& origin, Mistakes& mistakes) try {
+    if (!origin.files.can_list()) return {};
+    const std::filesystem::path path = path_of(origin.path);
+    const std::string typed = utf8_of(path.filename());
+    const std::vector<std::string> names = origin.files.list(utf8_of(path.parent_path()));
+    if (std::ranges::find(names, typed) != names.end()) return {};
+    return mistakes.hint(typed, std::vector<std::string_view>(names.begin(), names.end()));
+} catch (const std::exception&) {
+    return {};  // its folder is missing too
+}
+
 /// False if there is none to look at.
 bool read_text(Contents& contents, Watch& watch, const Contents* playing) {
     const Origin& origin = *watch.origin;
@@ -185,12 +224,14 @@ bool read_text(Contents& contents, Watch& watch, const Contents* playing) {
         contents.text = origin.files.read(origin.path, limits::kBankBytes);
         if (!state->has_same_stamp(origin.files)) throw std::runtime_error("it is still being saved");
     } catch (const std::exception& error) {
-        contents.mistakes.add({}, std::string("it cannot be read: ") + error.what());
+        contents.mistakes.add(
+            {}, std::string("it cannot be read: ") + error.what() + hint_for_bank(origin, contents.mistakes));
         return false;
     }
     if (playing == nullptr || !is_broken_off(contents.text, playing->text)) return true;
     const auto line = static_cast<std::uint32_t>(std::ranges::count(contents.text, '\n') + 1);
-    contents.mistakes.add({line}, "it breaks off in the middle of this line; it may be half saved");
+    contents.mistakes.add(
+        {line}, "it breaks off in the middle of this line, and may be half saved; if it is whole, end the line");
     return false;
 }
 

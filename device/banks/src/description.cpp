@@ -11,7 +11,7 @@ namespace {
 /// False if the rest cannot be understood.
 bool check_version(const Node* version, Mistakes& mistakes) {
     if (version == nullptr) {
-        mistakes.add_missing({1, "version"}, "it is missing: a bank begins with the line 'version = 1'");
+        mistakes.add_missing({1, "version"}, "version", "it is missing: a bank begins with the line 'version = 1'");
         return true;
     }
     if (read_number(version, {1, kUnbounded, true}, mistakes).value_or(1) <= limits::kBankVersion) return true;
@@ -70,8 +70,9 @@ public:
             if (like.name.empty()) return from->find("like") == nullptr;
             const auto found = by_name_.find(like.name);
             if (found == by_name_.end()) {
-                mistakes_.add_missing(like.place, "this bank has no " + std::string(kind_) + " called " +
-                                                      quote(like.name) + mistakes_.hint(like.name, names_));
+                mistakes_.add_missing(like.place, like.name,
+                                      "this bank has no " + std::string(kind_) + " called " + quote(like.name) +
+                                          mistakes_.hint(like.name, names_));
                 return false;
             }
             from = found->second;

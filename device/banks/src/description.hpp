@@ -33,6 +33,7 @@ struct BusSettings {
     std::optional<bool> metered{};
     std::optional<Position> position{};
     std::optional<float> spread{};
+    bool buffered = false;  ///< A scene keeps such a buffer for as long as it has the bus.
 };
 
 struct BusEntry {

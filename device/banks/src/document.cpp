@@ -69,6 +69,10 @@ bool check_encoding(std::string_view text, Mistakes& mistakes) {
     std::uint32_t line = 1;
     while (!text.empty()) {
         const auto byte = static_cast<unsigned char>(text.front());
+        if (byte == '\r' && !text.starts_with("\r\n")) {
+            mistakes.add({line}, "this line ends with a carriage return alone; save it with LF or CRLF line endings");
+            return false;
+        }
         const std::size_t length = byte > 0 && byte < 0x80 ? 1 : printable_prefix(text);
         if (length == 0) {
             mistakes.add({line}, "this is not UTF-8 text; save it as UTF-8");
@@ -106,10 +110,14 @@ std::string advice_on(const Statement& statement, std::string_view text) {
     const std::string_view value = trimmed(text.substr(text.find('=') + 1));
     const auto is_digit = [&](std::size_t at) { return at < value.size() && value[at] >= '0' && value[at] <= '9'; };
     if (statement.unclosed) return "; a bracket that opens here is never closed";
+    if (text.find("\xC2\xA0") != std::string_view::npos) return "; it has a no-break space, so type a plain one";
     if (statement.is_header || value.empty()) return {};
     if (text.find('=') == std::string_view::npos) return "; write key = value";
     if (value.starts_with("“") || value.starts_with("‘") || value.starts_with("„")) return "; use straight quotes";
-    if (value.starts_with("True") || value.starts_with("False")) return "; true and false are in lower case";
+    if (value.starts_with("−") || value.starts_with("–")) return "; write a minus as -";
+    for (const std::string_view flag : {"True", "TRUE", "False", "FALSE"}) {
+        if (value.starts_with(flag)) return "; true and false are in lower case";
+    }
     if (value.starts_with('{') && value.find('\n') != std::string_view::npos) return "; keep { } on one line";
     if (is_digit(0) || is_digit(1)) return "; write a number such as 0.5 or -3, with a point and no unit";
     const bool word = (value[0] >= 'a' && value[0] <= 'z') || (value[0] >= 'A' && value[0] <= 'Z');
@@ -132,11 +140,11 @@ bool leave_out(const toml::parse_error& error, Outline& outline, Mistakes& mista
 
     auto last = first + 1;
     while (first->is_header && last != statements.end() && !last->is_header) ++last;
+    mistakes.note_unparsed(text_of(outline, {first->begin, (last - 1)->end}));
     for (std::size_t at = first->begin; at < (last - 1)->end; ++at) {
         if (outline.text[at] != '\n') outline.text[at] = ' ';
     }
     statements.erase(first, last);
-    mistakes.note_unparsed_lines();
     return true;
 }
 
@@ -176,9 +184,10 @@ std::unique_ptr<const Node> parse_document(std::string_view text, Mistakes& mist
             convert(toml::parse(outline.text), *root);
             return root;
         } catch (const toml::parse_error& error) {
-            if (!leave_out(error, outline, mistakes)) break;
+            if (!leave_out(error, outline, mistakes)) return nullptr;
         }
     }
+    mistakes.note_unchecked_rest();
     return nullptr;
 }
 

@@ -112,7 +112,7 @@ const Node* Fields::take(std::string_view key) {
 const Node* Fields::require(std::string_view key) {
     const Node* const node = take(key);
     if (node == nullptr && table_.kind == Node::Kind::table)
-        mistakes_.add_missing(table_.place(), "it needs " + quote(key));
+        mistakes_.add_missing(table_.place(), key, "it needs " + quote(key));
     return node;
 }
 

@@ -156,14 +156,23 @@ Found Finder::find(std::string_view typed) {
     std::string folder = path.has_root_path() ? utf8_of(path.parent_path() / "") : "";
     const std::filesystem::path rest = path.has_root_path() ? path.filename() : path;
     bool wrong_case = false;
+    bool wild = false;  // of the last step; a name that really has a * or a ? in it is not
     Matches matches;
+    const std::string folder_of_file = utf8_of(path.parent_path() / "");
+    auto steps_left = std::distance(rest.begin(), rest.end());
     for (const std::filesystem::path& step : rest) {
+        --steps_left;
         if (!matches.right.empty()) folder += matches.right.front() + '/';
+        if (wild) return {.problem = quote(typed) + " has a wildcard in a folder's name; only a file's may have one"};
         const std::string part = utf8_of(step);
         const Listing& inside = listing(folder);
         if (inside.failure && has_wildcard(part))
             return {.problem = quote(typed) + " has a wildcard, but " + *inside.failure};
         matches = inside.failure || part == ".." ? Matches{{part}, {}} : match(inside, part);
+        // A pack may list only its files, as a zip's index does, and not its folders.
+        if (matches.right.empty() && matches.wrong_case.empty() && steps_left > 0 &&
+            !listing(folder_of_file).names.empty())
+            matches.right = {part};
         if (matches.right.empty() && matches.wrong_case.empty()) {
             const std::string where = folder.empty() ? " beside the bank" : " in " + quote(folder);
             return {.problem = (has_wildcard(part) ? "nothing matches " : "there is no ") + quote(part) + where +
@@ -171,13 +180,12 @@ Found Finder::find(std::string_view typed) {
         }
         wrong_case = wrong_case || matches.right.empty();
         if (matches.right.empty()) matches.right.swap(matches.wrong_case);
+        wild = has_wildcard(part) && matches.right.front() != part;
     }
-    if (has_wildcard(utf8_of(rest.parent_path())))
-        return {.problem = quote(typed) + " has a wildcard in a folder's name; only a file's may have one"};
     if (wrong_case)
         return {.problem =
                     quote(typed) + " has the wrong letter case: the file is " + quote(folder + matches.right.front())};
-    if (!matches.wrong_case.empty() && has_wildcard(slashed))
+    if (!matches.wrong_case.empty() && wild)
         found.warning =
             quote(folder + matches.wrong_case.front()) + " is left out: its letter case differs from " + quote(typed);
     for (const std::string& name : matches.right) found.paths.push_back(joined(folder + name));

@@ -4,7 +4,7 @@
 #include <functional>
 #include <set>
 
-#include "installed.hpp"
+#include "transaction.hpp"
 
 namespace earful::detail::banks {
 namespace {
@@ -49,7 +49,7 @@ public:
             add_and_update();
         } catch (const std::invalid_argument& error) {
             undo();
-            mistakes_.add(place_ != nullptr ? *place_ : Place{}, error.what());
+            mistakes_.add(transaction_.place != nullptr ? *transaction_.place : Place{}, error.what());
             mistakes_.throw_if_any();
         } catch (...) {
             undo();
@@ -75,35 +75,23 @@ private:
         for (const BusEntry& entry : description_.buses) add_sends(entry);
         for (const DuckEntry& entry : description_.ducks) add_duck(entry);
         for (const SnapshotEntry& entry : description_.snapshots) add_snapshot(entry);
-        add_sounds();
+        new_.sounds = install_sounds(transaction_, old_, description_.sounds);
     }
 
     void undo() {
-        for (; !undo_.empty(); undo_.pop_back()) {
+        for (; !transaction_.undo.empty(); transaction_.undo.pop_back()) {
             try {
-                undo_.back()();
+                transaction_.undo.back()();
             } catch (const std::invalid_argument& error) {
                 mistakes_.add({}, std::string("a change could not be taken back: ") + error.what());
             }
         }
     }
 
-    /// Null for no name.
-    [[nodiscard]] Bus bus_of(const Reference& bus) const {
-        return bus.name.empty() ? Bus{} : scene_.find_bus(bus.name);
-    }
-
-    [[nodiscard]] std::vector<Send> sends_of(const std::vector<SendEntry>& entries) const {
-        std::vector<Send> sends;
-        sends.reserve(entries.size());
-        for (const SendEntry& send : entries) sends.push_back({bus_of(send.bus), send.gain});
-        return sends;
-    }
-
     // ---- Buses
 
     void add_bus(const BusEntry& entry) {
-        place_ = &entry.place;
+        transaction_.place = &entry.place;
         InstalledBus added{scene_.find_bus(entry.name), &entry};
         if (const InstalledBus* const old = old_.live_bus(scene_, entry.name)) {
             added.made = old->made;
@@ -112,9 +100,9 @@ private:
             added.before = scene_.info(added.bus).value_or(BusInfo{});
             added.before.name = {};
         } else {
-            added.bus = scene_.add_bus(entry.name, bus_of(entry.parent));
+            added.bus = scene_.add_bus(entry.name, transaction_.bus_of(entry.parent));
             added.made = true;
-            undo_.emplace_back([this, bus = added.bus] { scene_.remove_bus(bus); });
+            transaction_.undo.emplace_back([this, bus = added.bus] { scene_.remove_bus(bus); });
         }
         new_.buses.emplace(entry.name, std::move(added));
     }
@@ -124,16 +112,16 @@ private:
         const InstalledBus* const live = old_.live_bus(scene_, name);
         const InstalledBus& old = live != nullptr ? *live : nothing;
         InstalledBus& bus = new_.buses.at(name);
-        place_ = &bus.entry->place;
+        transaction_.place = &bus.entry->place;
         update_effects(old, bus);
 
         const BusSettings& from = old.entry->settings;
         const BusSettings& to = bus.entry->settings;
-        if (to.position || to.spread) scene_.reserve_buffer(bus.bus);
+        if (to.buffered || to.position || to.spread) scene_.reserve_buffer(bus.bus);
         if (from.metered != to.metered) {
             const bool was = scene_.info(bus.bus).value_or(BusInfo{}).metered;
             scene_.set_metered(bus.bus, to.metered.value_or(bus.before.metered));
-            undo_.emplace_back([this, &bus, was] { scene_.set_metered(bus.bus, was); });
+            transaction_.undo.emplace_back([this, &bus, was] { scene_.set_metered(bus.bus, was); });
         }
         later_.emplace_back([this, &bus, &from, &to] { change_settings(scene_, bus, from, to); });
     }
@@ -143,7 +131,7 @@ private:
         const Effects present = scene_.effects(bus.bus);
         std::size_t next = 0;
         for (const EffectEntry& entry : bus.entry->effects) {
-            const Bus sidechain = bus_of(entry.sidechain);
+            const Bus sidechain = transaction_.bus_of(entry.sidechain);
             std::size_t at = next;
             while (at < old.effects.size() &&
                    (old.entry->effects[at].shape != entry.shape || old.effects[at]->sidechain() != sidechain))
@@ -164,7 +152,7 @@ private:
             if (!holds(old.effects, effect)) all.push_back(effect);
         }
         scene_.set_effects(bus.bus, all);
-        undo_.emplace_back([this, &bus, present] { scene_.set_effects(bus.bus, present); });
+        transaction_.undo.emplace_back([this, &bus, present] { scene_.set_effects(bus.bus, present); });
     }
 
     [[nodiscard]] std::optional<float> send_gain(Bus from, Bus to) const {
@@ -181,14 +169,14 @@ private:
         };
         const std::optional<float> was = send_gain(from, to);
         set(gain);
-        undo_.emplace_back([set, was] { set(was); });
+        transaction_.undo.emplace_back([set, was] { set(was); });
     }
 
     /// Before any is added, since one that is turned round would make a cycle with its old self.
     void remove_old_sends() {
         for (const BusEntry& entry : description_.buses) {
             const Bus from = new_.buses.at(entry.name).bus;
-            for (const Send& send : sends_of(entry.sends)) new_.sends[{from.id, send.bus.id}] = send.gain;
+            for (const Send& send : transaction_.sends_of(entry.sends)) new_.sends[{from.id, send.bus.id}] = send.gain;
         }
         for (const auto& [ends, gain] : old_.sends) {
             if (!new_.sends.contains(ends)) change_send({ends.first}, {ends.second}, std::nullopt);
@@ -198,8 +186,8 @@ private:
     void add_sends(const BusEntry& entry) {
         const Bus from = new_.buses.at(entry.name).bus;
         for (const SendEntry& send : entry.sends) {
-            place_ = &send.bus.place;
-            const Bus to = bus_of(send.bus);
+            transaction_.place = &send.bus.place;
+            const Bus to = transaction_.bus_of(send.bus);
             const auto old = old_.sends.find({from.id, to.id});
             if (old == old_.sends.end() || old->second != send.gain) change_send(from, to, send.gain);
         }
@@ -214,14 +202,14 @@ private:
     }
 
     void add_duck(const DuckEntry& entry) {
-        place_ = &entry.place;
-        const Installed::BusPair ends{bus_of(entry.target).id, bus_of(entry.by).id};
+        transaction_.place = &entry.place;
+        const Installed::BusPair ends{transaction_.bus_of(entry.target).id, transaction_.bus_of(entry.by).id};
         new_.ducks.emplace(ends, &entry);
         const auto found = old_.ducks.find(ends);
         const DuckEntry* const old = found != old_.ducks.end() ? found->second : nullptr;
         if (old != nullptr && old->digest == entry.digest) return;
         set_duck(ends, entry);
-        undo_.emplace_back([this, ends, old] {
+        transaction_.undo.emplace_back([this, ends, old] {
             if (old != nullptr) set_duck(ends, *old);
             if (old == nullptr) scene_.remove_duck({ends.first}, {ends.second});
         });
@@ -231,8 +219,8 @@ private:
         InstalledSnapshot made{.entry = &entry, .digest = entry.digest};
         for (const SnapshotBusEntry& part : entry.buses) {
             SnapshotBus& bus = made.def.buses.emplace_back(part.def);
-            bus.bus = bus_of(part.bus);
-            bus.sends = sends_of(part.sends);
+            bus.bus = transaction_.bus_of(part.bus);
+            bus.sends = transaction_.sends_of(part.sends);
             const auto own = new_.buses.find(part.bus.name);
             const bool has_own = own != new_.buses.end() && !own->second.effects.empty();
             const Effects effects = has_own ? own->second.effects : scene_.effects(bus.bus);
@@ -248,7 +236,7 @@ private:
     }
 
     void add_snapshot(const SnapshotEntry& entry) {
-        place_ = &entry.place;
+        transaction_.place = &entry.place;
         InstalledSnapshot& added = new_.snapshots[entry.name] = resolve(entry);
         const InstalledSnapshot* const old = old_.live_snapshot(scene_, entry.name);
         if (old != nullptr) added.snapshot = old->snapshot;
@@ -260,79 +248,14 @@ private:
         }
         if (old == nullptr) {
             added.snapshot = scene_.add_snapshot(entry.name, added.def);
-            undo_.emplace_back([this, &added] { scene_.remove_snapshot(added.snapshot); });
+            transaction_.undo.emplace_back([this, &added] { scene_.remove_snapshot(added.snapshot); });
         } else {
             scene_.update_snapshot(old->snapshot, added.def);
             // Emptied at once, to free its sends; and refilled last of all, once its old effects are back.
-            undo_.emplace_back([this, old] { scene_.update_snapshot(old->snapshot, {}); });
-            undo_.insert(undo_.begin(), [this, old] { scene_.update_snapshot(old->snapshot, old->def); });
+            transaction_.undo.emplace_back([this, old] { scene_.update_snapshot(old->snapshot, {}); });
+            transaction_.undo.insert(transaction_.undo.begin(),
+                                     [this, old] { scene_.update_snapshot(old->snapshot, old->def); });
         }
-    }
-
-    // ---- Sounds, blends and scatters
-
-    [[nodiscard]] std::uint64_t digest_of(const SoundEntry& entry) const {
-        std::uint64_t digest = mixed(entry.digest, bus_of(entry.bus).id);
-        for (const SendEntry& send : entry.sends) digest += mixed(0, bus_of(send.bus).id);
-        for (const Reference& part : entry.parts) digest = mixed(digest, scene_.find_sound(part.name).id);
-        for (const Take& take : entry.takes) digest = mixed(digest, take.audio->serial);
-        return digest;
-    }
-
-    /// Adds it, or updates `sound`.
-    Sound define(const SoundEntry& entry, Sound sound) {
-        const auto apply = [&](const auto& def, auto add, auto update) {
-            if (!sound) return (scene_.*add)(def);
-            (scene_.*update)(sound, def);
-            return sound;
-        };
-        if (entry.kind == SoundEntry::Kind::blend) {
-            BlendDef def = entry.blend;
-            for (std::size_t i = 0; i < def.layers.size(); ++i)
-                def.layers[i].sound = scene_.find_sound(entry.parts[i].name);
-            return apply(def, &Scene::add_blend, &Scene::update_blend);
-        }
-        if (entry.kind == SoundEntry::Kind::scatter) {
-            ScatterDef def = entry.scatter;
-            def.sound = scene_.find_sound(entry.parts[0].name);
-            return apply(def, &Scene::add_scatter, &Scene::update_scatter);
-        }
-        SoundDef def = entry.sound;
-        def.bus = bus_of(entry.bus);
-        def.sends = sends_of(entry.sends);
-        for (const Take& take : entry.takes) {
-            def.streamed_file = take.audio->streamed;
-            if (take.audio->clip) def.clips.push_back(take.audio->clip);
-        }
-        return apply(def, &Scene::add_sound, &Scene::update_sound);
-    }
-
-    /// The new ones first: an update that is undone may have restarted a voice, so there should be little after it.
-    void add_sounds() {
-        const auto is_new = [&](const SoundEntry& entry) { return old_.live_sound(scene_, entry.name) == nullptr; };
-        if (const auto count = static_cast<std::size_t>(std::ranges::count_if(description_.sounds, is_new)); count > 0)
-            scene_.reserve_sounds(std::min<std::size_t>(scene_.sounds().size() + count, limits::kSounds));
-        new_.sounds.reserve(description_.sounds.size());
-        for (const SoundEntry& entry : description_.sounds) {
-            if (is_new(entry) && entry.kind == SoundEntry::Kind::sound) add_sound(entry);
-        }
-        for (const SoundEntry& entry : description_.sounds) {
-            if (!new_.sounds.contains(entry.name)) add_sound(entry);
-        }
-    }
-
-    void add_sound(const SoundEntry& entry) {
-        place_ = &entry.place;
-        const InstalledSound* const old = old_.live_sound(scene_, entry.name);
-        InstalledSound added{old != nullptr ? old->sound : Sound{}, &entry, digest_of(entry)};
-        if (old == nullptr) {
-            added.sound = define(entry, {});
-            undo_.emplace_back([this, sound = added.sound] { scene_.remove_sound(sound); });
-        } else if (old->digest != added.digest) {
-            define(entry, old->sound);
-            undo_.emplace_back([this, old] { define(*old->entry, old->sound); });
-        }
-        new_.sounds.emplace(entry.name, added);
     }
 
     // ---- Removals
@@ -377,10 +300,14 @@ private:
             used.insert(def.bus.id);
             for (const Send& send : def.sends) used.insert(send.bus.id);
         }
+        for (const Emitter emitter : scene_.emitters()) {
+            const EmitterSettings settings = scene_.settings(emitter).value_or(EmitterSettings{});
+            if (scene_.contains(settings.sound)) used.insert(settings.bus.id);  // else it has just been stopped
+        }
         const std::vector<Bus> buses = scene_.buses();
         for (const Bus bus : buses) {
-            for (const Send& send : scene_.sends(bus)) used.insert(send.bus.id);
-            for (const auto& effect : scene_.effects(bus)) used.insert(effect->sidechain().id);
+            for (const Send& send : scene_.sends(bus)) used.insert({bus.id, send.bus.id});
+            for (const auto& effect : scene_.effects(bus)) used.insert({bus.id, effect->sidechain().id});
         }
         for (auto bus = buses.rbegin(); bus != buses.rend(); ++bus) {  // children first
             const BusInfo info = scene_.info(*bus).value_or(BusInfo{});
@@ -404,8 +331,7 @@ private:
     Mistakes& mistakes_;
 
     Installed new_;
-    const Place* place_ = nullptr;  // of what is being done
-    std::vector<std::function<void()>> undo_;
+    Transaction transaction_{scene_};
     std::vector<std::function<void()>> later_;  // per-frame calls, which cannot fail
 };
 

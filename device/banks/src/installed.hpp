@@ -35,9 +35,10 @@ struct InstalledSnapshot {
 
 struct Installed {
     using BusPair = std::pair<std::uint64_t, std::uint64_t>;  ///< The ids of two handles.
+    using Sounds = std::unordered_map<std::string_view, InstalledSound>;
 
     std::map<std::string, InstalledBus, std::less<>> buses{};
-    std::unordered_map<std::string_view, InstalledSound> sounds{};
+    Sounds sounds{};
     std::map<std::string_view, InstalledSnapshot> snapshots{};
     std::map<BusPair, float> sends{};             ///< From and to.
     std::map<BusPair, const DuckEntry*> ducks{};  ///< Target and by.

@@ -59,8 +59,9 @@ void Mistakes::add(const Place& place, std::string_view cause) {
     found_.emplace(place.line, printable(place.key), printable(cause));
 }
 
-void Mistakes::add_missing(const Place& place, std::string_view cause) {
-    if (!lines_lost_) add(place, cause);
+void Mistakes::add_missing(const Place& place, std::string_view word, std::string_view cause) {
+    constexpr std::size_t kMostSearched = 20'000;  // more would make a refusal slow, and may well hold the word
+    if (unparsed_.size() <= kMostSearched && unparsed_.find(word) == std::string::npos) add(place, cause);
 }
 
 void Mistakes::warn(const Place& place, std::string_view cause) {
@@ -83,7 +84,7 @@ void Mistakes::throw_if_any() const {
     all.reserve(found_.size() + 1);
     for (const auto& [line, key, cause] : found_) all.push_back({file, line, key, cause});
     if (overflowed_)
-        all.push_back({file, 0, "", "there are more mistakes than these " + std::to_string(found_.size())});
+        all.push_back({file, 0, "", "there may be more mistakes than these " + std::to_string(found_.size())});
     throw BankError(std::move(all));
 }
 

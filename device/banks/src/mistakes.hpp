@@ -31,10 +31,11 @@ public:
 
     /// One that is already there is dropped, as when `like` copies it to a second sound.
     void add(const Place& place, std::string_view cause);
-    /// For a thing that is absent, which is no news if it may have been on a line that could not be parsed.
-    void add_missing(const Place& place, std::string_view cause);
+    /// For a key or a name that is absent, which is no news if `word` was on a line that could not be parsed.
+    void add_missing(const Place& place, std::string_view word, std::string_view cause);
     void warn(const Place& place, std::string_view cause);
-    void note_unparsed_lines() noexcept { lines_lost_ = true; }
+    void note_unparsed(std::string_view text) { unparsed_ += text; }
+    void note_unchecked_rest() noexcept { overflowed_ = true; }
     void clear() noexcept { found_.clear(); }
 
     /// "; did you mean 'pistol'?", or nothing.
@@ -52,7 +53,7 @@ private:
     std::set<std::tuple<std::uint32_t, std::string, std::string>> found_;
     std::vector<std::string> warnings_;
     std::size_t names_compared_ = 0;
-    bool lines_lost_ = false;
+    std::string unparsed_;
     bool overflowed_ = false;
 };
 

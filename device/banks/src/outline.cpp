@@ -39,7 +39,7 @@ private:
         if (next == '\n') return end_line();
         if (next == ' ' || next == '\t' || next == '\r') return copy(1);
         if (next == '#') return copy(rest_.find('\n'));
-        if (statement_.line == 0) statement_ = {.begin = outline_.text.size(), .line = line_, .is_header = next == '['};
+        if (statement_.line == 0) begin_statement();
         if (next == '"' || next == '\'') return copy_string(next);
         if (kPunctuation.find(next) == std::string_view::npos) return copy_word();
 
@@ -47,8 +47,14 @@ private:
         if (next == '[' || next == '{') ++depth_;
         if ((next == ']' || next == '}') && depth_ > 0) --depth_;
         if (next == '=') in_paths_ = last_word_ == "file" || last_word_ == "files";
+        before_equals_ = before_equals_ && next != '=';
         statement_.too_deep = depth_ > limits::kBankNesting || dots_ >= limits::kBankNesting;
         copy(1);
+    }
+
+    void begin_statement() {
+        statement_ = {.begin = outline_.text.size(), .line = line_, .is_header = rest_.front() == '['};
+        before_equals_ = rest_.substr(0, rest_.find('\n')).find('=') != std::string_view::npos;
     }
 
     void copy(std::size_t count) {
@@ -61,7 +67,7 @@ private:
     void copy_word() {
         const std::size_t end = std::min(rest_.find_first_of(kPunctuation), rest_.size());
         last_word_ = trimmed(rest_.substr(0, end));
-        const bool is_key = statement_.is_header || rest_.substr(end).starts_with('=');
+        const bool is_key = statement_.is_header || before_equals_ || rest_.substr(end).starts_with('=');
         const bool needs_quotes = is_key && std::ranges::any_of(last_word_, [](char letter) {
                                       return letter == ' ' || static_cast<unsigned char>(letter) >= 0x80;
                                   });
@@ -111,6 +117,7 @@ private:
     std::uint32_t depth_ = 0;
     std::uint32_t dots_ = 0;
     bool in_paths_ = false;
+    bool before_equals_ = false;  // one is still to come on the statement's first line
 };
 
 }  // namespace

@@ -57,6 +57,7 @@ BusEntry read_bus(const Node& table, Mistakes& mistakes) {
     fields.number("cutoff_hz", settings.cutoff_hz, kCutoffBounds);
     fields.flag("muted", settings.muted);
     fields.flag("metered", settings.metered);
+    fields.flag("buffered", settings.buffered);
     const auto position = read_numbers(fields.take("position"), 3, "[x, y, z]", kCoordinateBounds, mistakes);
     if (!position.empty()) settings.position = Position{position[0], position[1], position[2]};
     fields.number("spread", settings.spread, kShareBounds);

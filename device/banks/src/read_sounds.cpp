@@ -18,7 +18,7 @@ void read_rolloff(const Node& table, Rolloff& rolloff, Mistakes& mistakes) {
 
     RolloffDef def{.max_distance = model == Model::linear ? LinearRolloffDef{}.max_distance : kInfinity};
     std::optional<Curve> curve;
-    fields.number("min_distance", def.min_distance, kDistanceBounds);
+    fields.number("min_distance", def.min_distance, {1e-9f, limits::kCoordinate});
     if (model == Model::custom) {
         if (table.find("curve") == nullptr) mistakes.add(table.place(), "a custom rolloff needs 'curve'");
         curve = fields.curve("curve", kGainBounds);
@@ -67,7 +67,7 @@ void read_files(Fields& fields, bool complete, SoundEntry& entry) {
             entry.files.push_back(std::move(file));
     };
     if (files == nullptr) {
-        if (complete) mistakes.add_missing(entry.place, "it needs 'file' or 'files'");
+        if (complete) mistakes.add_missing(entry.place, "file", "it needs 'file' or 'files'");
     } else if (files->kind != Node::Kind::list) {
         add(*files);
     } else {
@@ -115,7 +115,8 @@ Layer read_layer(const Node& table, Reference& sound, Mistakes& mistakes) {
     const auto own_parameter = [&](std::string_view key, std::string_view curve) {
         const Reference parameter = fields.reference(key);
         if (!parameter.name.empty() && table.find(curve) == nullptr)
-            mistakes.add_missing(parameter.place, "it would do nothing: the layer has no " + quote(curve) + " curve");
+            mistakes.add_missing(parameter.place, curve,
+                                 "it would do nothing: the layer has no " + quote(curve) + " curve");
         return parameter.name;
     };
     layer.pitch_parameter = own_parameter("pitch_parameter", "pitch");
@@ -125,7 +126,7 @@ Layer read_layer(const Node& table, Reference& sound, Mistakes& mistakes) {
                          (layer.pitch && layer.pitch_parameter.empty()) ||
                          (layer.cutoff_hz && layer.cutoff_parameter.empty());
     if (follows && table.find("parameter") == nullptr)
-        mistakes.add_missing(table.place(), "a layer with a curve or a fade needs 'parameter'");
+        mistakes.add_missing(table.place(), "parameter", "a layer with a curve or a fade needs 'parameter'");
     return layer;
 }
 

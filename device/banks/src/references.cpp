@@ -42,7 +42,7 @@ public:
         for (const BusEntry& bus : description_.buses) check_bus(bus);
         for (const auto& [name, parent] : parents_) flow_.connect(name, parent);
         for (const BusEntry& bus : description_.buses) {
-            for (const SendEntry& send : bus.sends) check_flow(bus.name, send.bus.name, send.bus);
+            for (const SendEntry& send : bus.sends) check_send(bus, send);
             for (const EffectEntry& effect : bus.effects) check_flow(effect.sidechain.name, bus.name, effect.sidechain);
         }
         for (const SoundEntry& sound : description_.sounds) sounds_.emplace(sound.name, &sound);
@@ -85,7 +85,7 @@ private:
     bool check_bus_name(const Reference& bus) {
         if (bus.name.empty()) return false;
         if (parents_.contains(bus.name)) return true;
-        mistakes_.add_missing(bus.place,
+        mistakes_.add_missing(bus.place, bus.name,
                               "there is no bus called " + quote(bus.name) + mistakes_.hint(bus.name, bus_names_));
         return false;
     }
@@ -100,7 +100,8 @@ private:
         if (has_parent && entry.parent.name != parent) {
             mistakes_.add(entry.parent.place, quote(entry.name) + " is below " + quote(parent) + kFixedParent);
         } else if (made && entry.parent.name.empty() && parent != kMaster) {
-            mistakes_.add_missing(entry.place, quote(entry.name) + " is below " + quote(parent) + kFixedParent);
+            mistakes_.add_missing(entry.place, "parent",
+                                  quote(entry.name) + " is below " + quote(parent) + kFixedParent);
         }
         check_sharing(entry, bus);
     }
@@ -118,6 +119,17 @@ private:
             replaces(wanted.cutoff_hz, now.cutoff_hz, kInfinity))
             mistakes_.warn(entry.place,
                            "this replaces settings that the game or another bank gave " + quote(entry.name));
+    }
+
+    /// A send has one owner, since closing the bank removes it. A silent one may be only a snapshot's.
+    void check_send(const BusEntry& entry, const SendEntry& send) {
+        check_flow(entry.name, send.bus.name, send.bus);
+        const Bus from = scene_.find_bus(entry.name);
+        const Bus to = scene_.find_bus(send.bus.name);
+        if (!from || !to || installed_.sends.contains({from.id, to.id})) return;
+        const auto is_it = [&](const Send& other) { return other.bus == to && other.gain > 0; };
+        if (std::ranges::any_of(scene_.sends(from), is_it))
+            mistakes_.add(send.bus.place, "the game or another bank has already made this send");
     }
 
     /// `named` is the one of the two ends that may be mistyped.
@@ -138,6 +150,10 @@ private:
         check_bus_name(entry.bus);
         for (const SendEntry& send : entry.sends) check_bus_name(send.bus);
         for (const Reference& part : entry.parts) check_part(entry, part);
+        for (const Take& take : entry.takes) {
+            if (entry.sound.random_start && take.audio && take.audio->streamed && !take.audio->streamed->frames())
+                mistakes_.add(entry.place, "'random_start' needs a length, and " + quote(take.path) + " gives none");
+        }
 
         const InstalledSound* const own = installed_.live_sound(scene_, entry.name);
         const auto streams = [](const SoundEntry& sound) { return sound.storage == Storage::streamed; };
@@ -147,25 +163,54 @@ private:
             mistakes_.add(entry.place, quote(entry.name) + " was " + quote(own->entry->place.key) + kFixedKind);
         } else if (own != nullptr && streams(*own->entry) != streams(entry)) {
             mistakes_.add_missing(
-                entry.place, quote(entry.name) + (streams(entry) ? " was not streamed" : " was streamed") + kFixedKind);
+                entry.place, "storage",
+                quote(entry.name) + (streams(entry) ? " was not streamed" : " was streamed") + kFixedKind);
         }
     }
 
+    /// Here, and not by the scene, so that they are told with the other mistakes and before anything has changed.
     void check_part(const SoundEntry& whole, const Reference& part) {
         using Kind = SoundEntry::Kind;
         if (part.name.empty()) return;
-        if (const auto found = sounds_.find(part.name); found != sounds_.end()) {
-            const SoundEntry& sound = *found->second;
-            if (whole.kind == Kind::blend && (sound.kind != Kind::sound || sound.storage == Storage::streamed))
-                mistakes_.add(part.place, "a layer cannot be a blend, a scatter or a streamed sound");
-            if (whole.kind == Kind::scatter && sound.kind == Kind::scatter)
-                mistakes_.add(part.place, "a scatter cannot spawn a scatter");
-            if (whole.kind == Kind::scatter && sound.sound.loop)
-                mistakes_.add(part.place, "a scatter spawns one-shots, and " + quote(part.name) + " loops");
-        } else if (!scene_.find_sound(part.name) || installed_.live_sound(scene_, part.name) != nullptr) {
-            mistakes_.add_missing(
-                part.place, "there is no sound called " + quote(part.name) + mistakes_.hint(part.name, sound_names()));
+        const SoundEntry* const own = own_sound(part.name);
+        const Sound anothers = anothers_sound(part.name);
+        if (own == nullptr && !anothers) {
+            return mistakes_.add_missing(
+                part.place, part.name,
+                "there is no sound called " + quote(part.name) + mistakes_.hint(part.name, sound_names()));
         }
+        if (whole.kind == Kind::blend && !is_made_of_clips(part.name))
+            mistakes_.add(part.place, "a layer cannot be a blend, a scatter or a streamed sound");
+        if (whole.kind != Kind::scatter) return;
+        const auto layer_loops = [&](const Reference& layer) { return loops(layer.name); };
+        if (own != nullptr && own->kind == Kind::scatter) {
+            mistakes_.add(part.place, "a scatter cannot spawn a scatter");
+        } else if (loops(part.name) || (own != nullptr && std::ranges::any_of(own->parts, layer_loops))) {
+            mistakes_.add(part.place, "a scatter spawns one-shots, and " + quote(part.name) + " loops");
+        }
+    }
+
+    [[nodiscard]] const SoundEntry* own_sound(std::string_view name) const {
+        const auto found = sounds_.find(name);
+        return found != sounds_.end() ? found->second : nullptr;
+    }
+
+    [[nodiscard]] Sound anothers_sound(std::string_view name) const {
+        return installed_.live_sound(scene_, name) == nullptr ? scene_.find_sound(name) : Sound{};
+    }
+
+    [[nodiscard]] bool is_made_of_clips(std::string_view name) const {
+        if (const SoundEntry* const own = own_sound(name))
+            return own->kind == SoundEntry::Kind::sound && own->storage != Storage::streamed;
+        const auto def = scene_.definition(anothers_sound(name));
+        return def && !def->stream && !def->streamed_file;
+    }
+
+    /// False for a blend or a scatter.
+    [[nodiscard]] bool loops(std::string_view name) const {
+        if (const SoundEntry* const own = own_sound(name)) return own->sound.loop;
+        const auto def = scene_.definition(anothers_sound(name));
+        return def && def->loop;
     }
 
     const std::vector<std::string_view>& sound_names() {
@@ -188,9 +233,9 @@ private:
             const auto effects = effects_on(bus.bus.name);
             for (const SnapshotValue& value : bus.values) {
                 if (value.effect >= effects.size()) {
-                    mistakes_.add_missing(value.place, "this is for effect number " + std::to_string(value.effect + 1) +
-                                                           ", and " + quote(bus.bus.name) + " has " +
-                                                           std::to_string(effects.size()));
+                    mistakes_.add_missing(value.place, "effects",
+                                          "this is for effect number " + std::to_string(value.effect + 1) + ", and " +
+                                              quote(bus.bus.name) + " has " + std::to_string(effects.size()));
                 } else if (effects[value.effect]) {
                     check_value(*effects[value.effect], value);
                 }
@@ -245,6 +290,10 @@ private:
         } else if (is_at_or_below(duck.target.name, duck.by.name) || is_at_or_below(duck.by.name, duck.target.name)) {
             mistakes_.add(duck.by.place, "a bus cannot duck itself, or one above or below it");
         }
+        const Bus target = scene_.find_bus(duck.target.name);
+        const Bus by = scene_.find_bus(duck.by.name);
+        if (target && by && scene_.find_duck(target, by) && !installed_.ducks.contains({target.id, by.id}))
+            mistakes_.add(duck.place, "the game or another bank already has a duck with these two buses");
     }
 
     static constexpr const char* kFixedParent =

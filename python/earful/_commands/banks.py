@@ -1,18 +1,25 @@
 """How the commands open a bank."""
 
 import argparse
+import os
 from pathlib import Path
 
 from .._earful import Bank, PreparedBank, Scene
 from .terminal import Progress
 
+BANK_NAME = "bank.toml"
+
+
+def _bank_path(text: str) -> Path:
+    return Path(text, BANK_NAME) if os.path.isdir(text) else Path(text)
+
 
 def add_bank_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bank", type=Path, metavar="BANK", help="a bank's .toml file")
+    parser.add_argument("bank", type=_bank_path, metavar="BANK", help=f"a bank's file, or a folder with a {BANK_NAME}")
     parser.add_argument(
         "--with",
         dest="others",
-        type=Path,
+        type=_bank_path,
         action="append",
         default=[],
         metavar="BANK",

@@ -2,14 +2,16 @@
 
 import argparse
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from .._earful import SoundFileError, StreamedFile
+from .banks import BANK_NAME
 from .terminal import Commands, Progress, complain, counted, say
 
-_BANK_NAME = "bank.toml"
 _SUFFIXES = {f".{suffix}" for suffix in ("wav", "rf64", "w64", "aif", "aiff", "aifc", "caf", "au", "flac")}
 _SUFFIXES |= {".ogg", ".oga", ".opus", ".mp3"}
 _NUMBERED = re.compile(r"(.*?)[ _.-]*\(?([0-9]+)\)?")
@@ -25,7 +27,7 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser(
         "init",
         help="write a starter bank from a folder's sound files",
-        description=f"Writes FOLDER/{_BANK_NAME}, unless it is there. Numbered files become the takes of one sound.",
+        description=f"Writes FOLDER/{BANK_NAME}, unless it is there. Numbered files become the takes of one sound.",
     )
     parser.add_argument("folder", type=Path, metavar="FOLDER")
     parser.set_defaults(command=_init)
@@ -65,28 +67,37 @@ def _look_over(folder: Path) -> list[_File]:
     return files
 
 
+def _stem_and_number(file: _File) -> tuple[str, int]:
+    """One with no number comes before those with one, as boom does before boom2."""
+    numbered = _NUMBERED.fullmatch(file.path.stem)
+    return (numbered[1], int(numbered[2])) if numbered else (file.path.stem, -1)
+
+
+def _are_takes(numbers: list[int]) -> bool:
+    """Takes are counted. Numbers that are high and far apart name things, as in ak47 and ak74, or engine_3000."""
+    counted_from = min((number for number in numbers if number >= 0), default=0)
+    return 2 <= len(numbers) <= _MOST_TAKES and (counted_from < 10 or any(b == a + 1 for a, b in pairwise(numbers)))
+
+
 def _group(files: list[_File], folder: Path) -> list[_Sound]:
-    families: dict[tuple[Path, str, str], list[tuple[int, str, _File]]] = defaultdict(list)
-    sounds = []
-    for file in files:
-        if not file.long and (numbered := _NUMBERED.fullmatch(file.path.stem)):
-            key = (file.path.parent, numbered[1].casefold(), file.path.suffix.lower())
-            families[key].append((int(numbered[2]), numbered[1], file))
-        else:
-            sounds.append(_Sound(file.path.stem, [file]))
+    families: dict[tuple[Path, str, str], list[_File]] = defaultdict(list)
+    sounds = [_Sound(file.path.stem, [file]) for file in files if file.long]
+    for file in sorted(files, key=lambda file: _stem_and_number(file)[1]):
+        if not file.long:
+            families[file.path.parent, _stem_and_number(file)[0].casefold(), file.path.suffix.lower()].append(file)
     for (parent, *_), takes in families.items():
-        takes.sort(key=lambda take: take[0])
-        if 2 <= len(takes) <= _MOST_TAKES:
-            sounds.append(_Sound(takes[0][1] or (folder / parent).resolve().name, [file for *_, file in takes]))
+        if _are_takes([_stem_and_number(file)[1] for file in takes]):
+            folder_name = (folder / parent).resolve().name.encode(errors="replace").decode()
+            sounds.append(_Sound(_stem_and_number(takes[0])[0] or folder_name or "takes", takes))
         else:
-            sounds += [_Sound(file.path.stem, [file]) for *_, file in takes]
+            sounds += [_Sound(file.path.stem, [file]) for file in takes]
     return sorted(sounds, key=lambda sound: sound.files[0].path)
 
 
 def _unique_names(sounds: list[_Sound]) -> list[str]:
     """Sounds that would share a name get their folder's too, and failing that their first file's whole path."""
     paths = [sound.files[0].path for sound in sounds]
-    names = [sound.name for sound in sounds]
+    names = [unicodedata.normalize("NFC", sound.name) for sound in sounds]  # as typed in code, not as macOS stores it
     for longer in ([path.parent / name for path, name in zip(paths, names, strict=True)], paths):
         counts = Counter(names)
         names = [path.as_posix() if counts[name] > 1 else name for name, path in zip(names, longer, strict=True)]
@@ -94,7 +105,8 @@ def _unique_names(sounds: list[_Sound]) -> list[str]:
 
 
 def _quoted(text: str) -> str:
-    return '"' + "".join(char if char.isprintable() and char != '"' else f"\\U{ord(char):08X}" for char in text) + '"'
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+    return '"' + "".join(char if char.isprintable() else f"\\U{ord(char):08X}" for char in escaped) + '"'
 
 
 def _table(name: str, sound: _Sound) -> str:
@@ -113,7 +125,7 @@ def _table(name: str, sound: _Sound) -> str:
 
 def _init(arguments: argparse.Namespace) -> None:
     folder: Path = arguments.folder
-    bank = folder / _BANK_NAME
+    bank = folder / BANK_NAME
     if not folder.is_dir():
         raise ValueError(f"{folder} is not a folder")
     if bank.exists():

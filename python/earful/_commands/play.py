@@ -82,7 +82,7 @@ class _Audition:
         if self.arguments.seconds is not None:
             return float(self.arguments.seconds)
         entry = self.banks[-1].entry(self.arguments.sound)
-        return _ENDLESS_SECONDS if entry.loop or not entry.takes else _MOST_SECONDS
+        return _ENDLESS_SECONDS if entry.loop else _MOST_SECONDS
 
     def has_rung_out(self, now: float, peak: float) -> bool:
         if self.playing or peak > _SILENCE:
@@ -96,19 +96,23 @@ class _Audition:
         )
 
 
-def _reload(bank: Bank) -> PreparedBank | None:
-    """None if there is nothing new to hear."""
-    if not bank.changed(_SAVE_SECONDS):
-        return None
-    prepared = bank.prepare()
-    try:
-        bank.reload(prepared)
-    except BankError as error:
-        list_mistakes(error)
-        return None
-    say("Reloaded")
-    _say_warnings(bank)
-    return prepared
+def _reload(banks: list[Bank]) -> dict[int, PreparedBank]:
+    """Those that it took, by index. The banks after one that was saved are read too, for the names that they use."""
+    taken: dict[int, PreparedBank] = {}
+    for index, bank in enumerate(banks):
+        if not taken and not bank.changed(_SAVE_SECONDS):
+            continue
+        prepared = bank.prepare()
+        try:
+            bank.reload(prepared)
+        except BankError as error:
+            list_mistakes(error)
+            continue
+        taken[index] = prepared
+        _say_warnings(bank)
+    if taken:
+        say("Reloaded")
+    return taken
 
 
 def _say_warnings(bank: Bank) -> None:
@@ -142,13 +146,12 @@ def _write_on_each_save(audition: _Audition, prepared: list[PreparedBank]) -> No
     say("Watching for saves; Ctrl-C stops")
     while True:
         time.sleep(_STEP)
-        for index, bank in enumerate(audition.banks):
-            if (fresh := _reload(bank)) is not None:
-                prepared[index] = fresh
-                try:
-                    _write(_Audition(audition.arguments, prepared))
-                except ValueError as error:
-                    complain(error)
+        if taken := _reload(audition.banks):
+            prepared = [taken.get(index, old) for index, old in enumerate(prepared)]
+            try:
+                _write(_Audition(audition.arguments, prepared))
+            except (OSError, ValueError) as error:
+                complain(error)
 
 
 def _play_on(speakers: Speakers, audition: _Audition) -> None:
@@ -166,8 +169,7 @@ def _play_on(speakers: Speakers, audition: _Audition) -> None:
             return
         if arguments.watch and now - looked >= _STEP:
             looked = now
-            reloaded = [_reload(bank) for bank in audition.banks]
-            if any(each is not None for each in reloaded) and not audition.playing:
+            if _reload(audition.banks) and not audition.playing:
                 try:
                     audition.emitter = audition.start()
                 except ValueError as error:

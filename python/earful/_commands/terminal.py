@@ -21,7 +21,8 @@ def printable(text: object) -> str:
 
 
 def say(text: object) -> None:
-    print(printable(text), flush=True)
+    encoding = sys.stdout.encoding or "utf-8"  # a pipe on Windows has a code page, which lacks most names' letters
+    print(printable(text).encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 def complain(text: object) -> None:

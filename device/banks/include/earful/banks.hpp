@@ -94,7 +94,7 @@ struct BankEntry {
     std::string key{};  ///< Such as "sounds.pistol".
     std::uint32_t line = 0;
     float gain = 1;
-    bool loop = false;
+    bool loop = false;  ///< It plays until it is stopped, as a scatter does, or a blend with a layer that loops.
     std::vector<BankTake> takes{};  ///< A blend or a scatter has none.
 };
 
