@@ -19,8 +19,8 @@ set(libcxx ABI_VERSION=1 ABI_NAMESPACE=__1 PSTL_BACKEND_SERIAL HARDENING_MODE_DE
   HAS_LOCALIZATION HAS_UNICODE HAS_WIDE_CHARACTERS)
 list(JOIN libcxx " -D_LIBCPP_" libcxx)
 set(CMAKE_OSX_SYSROOT ${EARFUL_ZIG}/lib/libc/include/any-macos-any)
-set(CMAKE_C_FLAGS_INIT
-  "--no-default-config -fuse-lipo=llvm-lipo -B/usr/lib/llvm-14/bin -nostdlibinc -idirafter ${CMAKE_OSX_SYSROOT}")
+set(lipo "--start-no-unused-arguments -fuse-lipo=llvm-lipo --end-no-unused-arguments -B/usr/lib/llvm-14/bin")
+set(CMAKE_C_FLAGS_INIT "--no-default-config ${lipo} -nostdlibinc -idirafter ${CMAKE_OSX_SYSROOT}")
 set(CMAKE_CXX_FLAGS_INIT "${CMAKE_C_FLAGS_INIT} -isystem ${EARFUL_ZIG}/lib/libcxx/include -D_LIBCPP_${libcxx}")
 
 include(${CMAKE_CURRENT_LIST_DIR}/host-xsimd.cmake)
