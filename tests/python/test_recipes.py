@@ -62,9 +62,10 @@ def test_footsteps_differ_and_far_ones_take_no_voice(cook):
     game = cook("Footsteps")
     levels = set()
     for _ in range(6):
-        game.step("stone")
+        game.own_step("stone")
         left, right = rms(game.engine.run(0.6))
-        assert left == right > 0
+        assert left == approx(right, rel=1e-4)
+        assert left > 0.01
         levels.add(left)
     assert len(levels) == 6
 
