@@ -2,6 +2,7 @@
 #
 #   make demo  [ARGS="door.ogg fire.wav --output demo.wav"]
 #   make test  [ARGS="-k doppler"]                 ARGS go to pytest
+#   make web   [PORT=8000]                         builds the browser module, and serves its playground
 #   make lint
 #   make bench [ARGS="--benchmark_filter=cubic"]
 #   make peers                                     fetches two more peers for the benchmark
@@ -9,6 +10,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 CLANG_TIDY ?= clang-tidy
+PORT ?= 8000
+WEB_TOOLS ?= build/web-tools
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
@@ -16,13 +19,13 @@ PACKAGE_SOURCES := CMakeLists.txt pyproject.toml \
     $(shell find cmake kernel device bindings/python python/earful -name __pycache__ -prune -o -type f -print)
 CXX_SOURCES = $(shell find kernel device bindings bench tests docs -name '*.[ch]pp' -o -name '*.[ch]' -o -name '*.inl')
 
-.PHONY: help demo test test-cpp test-python lint format bench peers clean
+.PHONY: help demo test test-cpp test-python web web-site web-test web-bench lint format bench peers clean
 # Each step is parallel inside, and two at once would fight over apt and pip.
 .NOTPARALLEL:
 .SECONDARY:
 
 help:
-	@sed -n '1,7s/^# \{0,1\}//p' Makefile
+	@sed -n '1,8s/^# \{0,1\}//p' Makefile
 
 demo: system-demo $(VENV)/earful.installed
 	@$(VENV)/bin/earful demo $(ARGS)
@@ -36,6 +39,23 @@ test-cpp: system-test
 
 test-python: system-test $(VENV)/earful.installed $(VENV)/test.txt
 	PATH="$(abspath $(VENV))/bin:$$PATH" $(VENV)/bin/pytest $(ARGS)
+
+web: web-site
+	@echo "The playground is at http://127.0.0.1:$(PORT)/, and its static files are in build/web/site."
+	@$(PYTHON) -m http.server --bind 127.0.0.1 --directory build/web/site $(PORT)
+
+web-site web-test: export EARFUL_WEB_TOOLS := $(abspath $(WEB_TOOLS))
+web-site: export EM_BINARYEN_ROOT := $(abspath $(WEB_TOOLS))/extras
+web-site: system-web
+	@scripts/web-tools $(WEB_TOOLS)
+	cmake --preset web --log-level=WARNING $(CMAKE_ARGS)
+	cmake --build build/web
+
+web-test: web-site system-browser $(VENV)/web.txt
+	$(VENV)/bin/pytest --confcutdir tests/web tests/web $(ARGS)
+
+web-bench: web-site system-browser $(VENV)/web.txt
+	PYTHONPATH=tests $(VENV)/bin/python -m web.benchmark $(ARGS)
 
 lint: system-lint $(VENV)/build.txt $(VENV)/lint.txt
 	@clang-format --dry-run --Werror $(CXX_SOURCES)
