@@ -51,7 +51,8 @@ private:
 
 void add_bus_cases() {
     const auto add = [](const std::string& base, const Workload& workload) {
-        const auto add_routing = [&](const std::string& name, const std::string& label, Routing routing, Target target) {
+        const auto add_routing = [&](const std::string& name, const std::string& label, Routing routing,
+                                     Target target) {
             add_case(name, workload.voice_frames_per_step(), factory<Routed>(workload, routing));
             add_row({.section = "Buses that carry audio: what they add to a voice-frame",
                      .label = label + ", " + base,

@@ -39,11 +39,13 @@ struct PlayingRoute {
 /// What the mixer needs only if there is a graph. The scene allocates it with the first one, and keeps it.
 struct GraphMemory {
     GraphMemory(std::pmr::memory_resource* memory, std::size_t max_tracks)
-        : routes(memory, 2 * round_up(max_tracks, 16)), send_gains(memory, std::size_t{3} * kTrackSends, routes.size()), order(memory, 2 * max_tracks) {}
+        : routes(memory, 2 * round_up(max_tracks, 16)),
+          send_gains(memory, std::size_t{3} * kTrackSends, routes.size()),
+          order(memory, 2 * max_tracks) {}
 
     FilterBatch filter{};
     Column<PlayingRoute> routes;  // by track of the pool
-    Columns<float> send_gains;  // likewise; for each send, at a block's two ends and where it glides to
+    Columns<float> send_gains;    // likewise; for each send, at a block's two ends and where it glides to
     Column<std::uint32_t> order;  // tracks, grouped by node
 };
 
@@ -91,7 +93,7 @@ struct PlannedGraph {
     const EffectControls* effect_controls = nullptr;
     const float* link_gains = nullptr;
     const TrackRoute* routes = nullptr;  // by track of the plan
-    std::uint32_t most_sends = 0;  // of any of those
+    std::uint32_t most_sends = 0;        // of any of those
 };
 
 }  // namespace earful::detail

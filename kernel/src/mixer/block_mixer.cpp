@@ -60,7 +60,8 @@ void BlockMixer::glide_columns(std::uint32_t first, std::uint32_t count) noexcep
     }
     const TrackRoutes& routes = pool_.routes;
     for (std::uint32_t slot = 0; slot < routes.slots(); ++slot) {
-        kernels_.glide(routes.before(slot) + first, routes.goal(slot) + first, pool_.blocks_left() + first, routes.after(slot) + first, count);
+        kernels_.glide(routes.before(slot) + first, routes.goal(slot) + first, pool_.blocks_left() + first,
+                       routes.after(slot) + first, count);
     }
     filter_.limit_opening(first, count);
 }

@@ -119,7 +119,8 @@ bool TrackRoutes::group(std::uint32_t live, std::uint32_t first_fading, std::uin
         grouped_fading_ = fading;
         const auto for_each_track = [&](const auto& visit) {
             for (std::uint32_t index = 0; index < live; ++index) visit(index, routes_[index]);
-            for (std::uint32_t index = first_fading; index < first_fading + fading; ++index) visit(index, routes_[index]);
+            for (std::uint32_t index = first_fading; index < first_fading + fading; ++index)
+                visit(index, routes_[index]);
         };
         sort_by_node(for_each_track);
         find_common_sends(for_each_track);

@@ -57,8 +57,8 @@ public:
 
 private:
     static bool is_same(const PlayingRoute& route, const TrackRoute& planned) noexcept {
-        bool same = route.node == planned.node && route.send_count == planned.send_count &&
-                    route.channels == planned.channels;
+        bool same =
+            route.node == planned.node && route.send_count == planned.send_count && route.channels == planned.channels;
         for (std::uint32_t slot = 0; same && slot < route.send_count; ++slot)
             same = route.targets[slot] == planned.sends[slot].target;
         return same;

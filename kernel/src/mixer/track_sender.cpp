@@ -39,7 +39,8 @@ void TrackSender::send_each(std::span<const MixInput> inputs, std::uint32_t slot
     for (const MixInput& input : inputs) {
         const PlayingRoute& route = pool_.routes[input.track];
         if (slot >= route.send_count) continue;
-        const MixInput sent{input.samples, 0, before[input.track] * input.level_before, after[input.track] * input.level_after};
+        const MixInput sent{input.samples, 0, before[input.track] * input.level_before,
+                            after[input.track] * input.level_after};
         BusNode& target = *route.targets[slot];
         if (route.channels > 1) [[unlikely]] {
             send_channel(route, sent, target);

@@ -39,9 +39,9 @@ class TrackSender {
 public:
     TrackSender(const Pace& pace, const Kernels& kernels, const SpeakerMap& speakers, TrackPool& pool) noexcept
         : kernels_(kernels), speakers_(speakers), pool_(pool), adder_(kernels, pace.block_frames) {
- common_.channels = 1;
- common_.frames = pace.block_frames;
-}
+        common_.channels = 1;
+        common_.frames = pace.block_frames;
+    }
 
     /// For each destination. The first send costs least as one more of the mix kernel's channels, so if it is common
     /// it is added to `args`, which may be null. Every input must then go through those.
@@ -64,7 +64,7 @@ private:
     RowAdder adder_;
     MixArgs common_{};
     std::uint32_t first_slot_ = 0;  // that is not mixed with the speakers
-    BusNode* waiting_ = nullptr;  // the first of the nodes at which rows wait
+    BusNode* waiting_ = nullptr;    // the first of the nodes at which rows wait
 };
 
 }  // namespace earful::detail

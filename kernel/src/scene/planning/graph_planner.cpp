@@ -88,7 +88,8 @@ inline float GraphPlanner::send_distance_factor(Row row, const SharedRoute& shar
 inline void GraphPlanner::route_voice(Plan& plan, const AssignedVoice& voice, TrackRoute* routes) noexcept {
     const std::uint32_t bus = routing_.bus_index(voice.row);
     SharedRoute& shared = shared_routes_[voice.sound % shared_routes_.size()];
-    if (shared.plan != plan_number_ || shared.sound != voice.sound || shared.bus != bus) work_out(shared, voice.sound, bus);
+    if (shared.plan != plan_number_ || shared.sound != voice.sound || shared.bus != bus)
+        work_out(shared, voice.sound, bus);
     for (std::uint32_t column = 0; shared.route.node != nullptr && column < context_.format.gain_columns(); ++column) {
         float* const gains = plan.targets[column] + voice.first_track;
         for (std::uint32_t track = 0; track < voice.tracks; ++track)

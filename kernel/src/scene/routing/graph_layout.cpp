@@ -13,6 +13,19 @@ namespace {
 
 constexpr std::size_t kPlanSlots = 3;
 
+/// Equals keep their order. libstdc++ 12's stable_sort would do, but clang warns of what it calls.
+template <class T, class RankOf>
+void sort_by_rank(std::pmr::vector<T>& items, RankOf rank_of) {
+    std::vector<std::pair<std::size_t, std::size_t>> order;
+    order.reserve(items.size());
+    for (const T& item : items) order.emplace_back(rank_of(item), order.size());
+    std::ranges::sort(order);
+    std::pmr::vector<T> sorted(items.get_allocator());
+    sorted.reserve(items.size());
+    for (const auto& [rank, index] : order) sorted.push_back(std::move(items[index]));
+    items.swap(sorted);
+}
+
 /// Puts each node after those that it needs, by a depth-first search.
 class MixingOrder {
 public:
@@ -191,10 +204,8 @@ void GraphLayout::sort(const Buses& buses) {
         in_order.push_back(nodes[node]);
     }
     nodes.swap(in_order);
-    std::stable_sort(inserts.begin(), inserts.end(),
-                     [&](const Insert& a, const Insert& b) { return rank.at(a.node) < rank.at(b.node); });
-    std::stable_sort(links.begin(), links.end(),
-                     [&](const Link& a, const Link& b) { return rank.at(a.from) < rank.at(b.from); });
+    sort_by_rank(inserts, [&](const Insert& insert) { return rank.at(insert.node); });
+    sort_by_rank(links, [&](const Link& link) { return rank.at(link.from); });
     for (Link& link : links) {
         link.from_bus = nodes[rank.at(link.from)].bus;
         link.to_bus = link.to != nullptr ? nodes[rank.at(link.to)].bus : kNone;
