@@ -11,6 +11,7 @@ namespace {
 
 constexpr int kSeconds = 12;
 constexpr earful::Position kGuard{6, 1.5, -20};
+constexpr earful::Position kFeet{0, -1.5, 0}, kMuzzle{0.2, -0.2, -0.6};  // from the player's ears
 
 struct Input {
     bool walk = false;
@@ -71,7 +72,7 @@ private:
         const float speed = input.walk ? 3 : 0;
         player_.z -= speed * dt;
         scene_.set_listener({.position = player_, .velocity = {0, 0, -speed}});
-        if (stride_.due(input.walk, dt)) scene_.play(step_, {.position = earful::Position{player_.x, 0.1, player_.z}});
+        if (stride_.due(input.walk, dt)) scene_.play(step_, {.position = kFeet, .relative = true});
 
         if (player_.z > -6) return;
         if (door_openness_ == 0) scene_.play(door_sound_, {.position = earful::Position{0.6, 1, -8.9}});
@@ -81,7 +82,7 @@ private:
 
     void fight(const Input& input, double dt) {
         if (trigger_.due(input.fire, dt)) {
-            scene_.play(rifle_, {.position = player_});
+            scene_.play(rifle_, {.position = kMuzzle, .relative = true});
             guard_alerted_ |= building_.arrival(player_, kGuard).gain > 0.02;  // not through a shut door
             if (--guard_health_ == 0) scene_.play(radio_clear_, {.delay = 0.8});
         }
