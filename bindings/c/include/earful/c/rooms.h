@@ -59,7 +59,8 @@ earful_status earful_building_create(earful_building** building);
 void earful_building_destroy(earful_building* building);
 
 earful_status earful_building_add_room(earful_building* building, const earful_room_def* def, earful_room* room);
-earful_status earful_building_add_portal(earful_building* building, const earful_portal_def* def, earful_portal* portal);
+earful_status earful_building_add_portal(earful_building* building, const earful_portal_def* def,
+                                         earful_portal* portal);
 earful_status earful_building_remove_room(earful_building* building, earful_room room);
 earful_status earful_building_remove_portal(earful_building* building, earful_portal portal);
 earful_status earful_building_set_decay(earful_building* building, earful_room room, const earful_bands* decay);
@@ -82,8 +83,8 @@ earful_status earful_building_attach(const earful_building* building, earful_eng
                                      const earful_building_attach_def* def);
 // EARFUL_STALE if it is not attached to this engine.
 earful_status earful_building_detach(const earful_building* building, earful_engine* engine);
-earful_status earful_building_reverbs(const earful_building* building, const earful_engine* engine, earful_lease* reverbs,
-                                      size_t capacity, size_t* count);
+earful_status earful_building_reverbs(const earful_building* building, const earful_engine* engine,
+                                      earful_lease* reverbs, size_t capacity, size_t* count);
 earful_status earful_building_horizon(const earful_building* building, const earful_engine* engine, double* horizon);
 
 // ---- Each frame. These leave no text when they fail.
@@ -139,11 +140,13 @@ typedef struct earful_portal_info {
     bool walkable;
 } earful_portal_info;
 
-earful_status earful_building_rooms(const earful_building* building, earful_room* rooms, size_t capacity, size_t* count);
+earful_status earful_building_rooms(const earful_building* building, earful_room* rooms, size_t capacity,
+                                    size_t* count);
 earful_status earful_building_portals(const earful_building* building, earful_portal* portals, size_t capacity,
                                       size_t* count);
 earful_status earful_building_room_info(const earful_building* building, earful_room room, earful_room_info* info);
-earful_status earful_building_portal_info(const earful_building* building, earful_portal portal, earful_portal_info* info);
+earful_status earful_building_portal_info(const earful_building* building, earful_portal portal,
+                                          earful_portal_info* info);
 
 #ifdef __cplusplus
 }
