@@ -19,7 +19,7 @@ PACKAGE_SOURCES := CMakeLists.txt pyproject.toml \
     $(shell find cmake kernel device bindings/python python/earful -name __pycache__ -prune -o -type f -print)
 CXX_SOURCES = $(shell find kernel device bindings bench tests docs -name '*.[ch]pp' -o -name '*.[ch]' -o -name '*.inl')
 
-.PHONY: help demo test test-cpp test-python web web-site web-test web-bench lint format bench peers clean
+.PHONY: help demo test test-cpp test-python web web-site web-test web-lint web-bench lint format bench peers clean
 # Each step is parallel inside, and two at once would fight over apt and pip.
 .NOTPARALLEL:
 .SECONDARY:
@@ -45,7 +45,7 @@ web: web-site
 	@$(PYTHON) -m http.server --bind 127.0.0.1 --directory build/web/site $(PORT)
 
 web-site web-test: export EARFUL_WEB_TOOLS := $(abspath $(WEB_TOOLS))
-web-site: export EM_BINARYEN_ROOT := $(abspath $(WEB_TOOLS))/extras
+web-site web-lint: export EM_BINARYEN_ROOT := $(abspath $(WEB_TOOLS))/extras
 web-site: system-web
 	@scripts/web-tools $(WEB_TOOLS)
 	cmake --preset web --log-level=WARNING $(CMAKE_ARGS)
@@ -53,6 +53,13 @@ web-site: system-web
 
 web-test: web-site system-browser $(VENV)/web.txt
 	$(VENV)/bin/pytest --confcutdir tests/web tests/web $(ARGS)
+
+# `make lint` cannot see these sources, which only Emscripten compiles. CLANG_TIDY must be 20 or later.
+web-lint: web-site
+	$(CLANG_TIDY) --quiet --header-filter='bindings/web|wasm' \
+	    build/web/bindings/web/CMakeFiles/earful_web.dir/Unity/*.cxx bindings/web/src/head_module.cpp kernel/src/simd/wasm.cpp -- \
+	    $$($(WEB_TOOLS)/emscripten/bin/em++ --cflags -fwasm-exceptions) -std=c++20 -msimd128 -DEARFUL_VERSION='""' \
+	    -Ikernel/include -Ikernel/src -Ikernel/rooms/include -isystem $(WEB_TOOLS)/extras/include
 
 web-bench: web-site system-browser $(VENV)/web.txt
 	PYTHONPATH=tests $(VENV)/bin/python -m web.benchmark $(ARGS)

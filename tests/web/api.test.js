@@ -131,6 +131,25 @@ test("a blend's layers follow its parameter", () => {
   assert.throws(() => emitter.set_parameter("wter", 1), /water/);
 });
 
+test("an update keeps what it leaves out", () => {
+  const { scene, clip, sound, settle } = setUp({ layout: "mono" }, { gain: 0.5 });
+  const blend = scene.add_blend([{ sound }], { name: "blend" });
+  scene.play(blend);
+  scene.update_sound(sound, { pitch: 2 });
+  scene.update_blend(blend, { cooldown: 1 });
+  near(settle()[0], 0.5);
+  scene.update_sound(sound, new Clip(steady(0.5), RATE));
+  scene.update_blend(blend, [{ sound }, { sound }]);
+  near(settle()[0], 0.5 * 0.5 * 2);
+  const drip = scene.add_sound(clip);
+  const scatter = scene.add_scatter(drip, { name: "drips", radius: [4, 4] });
+  scene.update_scatter(scatter, { interval: [0.01, 0.01] });
+  scene.play(scatter, [0, 0, 0]);
+  settle();
+  near(Math.hypot(...scene.emitters({ sound: drip })[0].position), 4);
+  assert.deepEqual([blend.name, scatter.name], ["blend", "drips"]);
+});
+
 test("a swarm's intensity is the root of its points' power", () => {
   const { scene, sound, settle } = setUp();
   const swarm = scene.play_swarm(sound, { saturation: 4, max_points: 1 });

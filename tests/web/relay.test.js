@@ -43,7 +43,7 @@ globalThis.AudioWorkletNode = class extends EventTarget {
   }
   disconnect() {}
 };
-globalThis.BaseAudioContext = class {
+globalThis.BaseAudioContext = class extends EventTarget {
   sampleRate = RATE;
   state = "suspended"; // so that no timer asks for reports
   ports = [];

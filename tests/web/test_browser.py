@@ -72,7 +72,7 @@ def test_failures_name_their_cause(play, page):
     assert "must be the context's, 48000, not 8000" in messages["rate"]
     assert 'no option "maxVoices"' in messages["option"]
     assert "mixed by its node" in messages["render"]
-    assert re.match(r"earful's audio thread has stopped: RangeError", messages["event"])
+    assert re.match(r"earful has lost its audio thread: RangeError", messages["event"])
     assert messages["afterwards"] == messages["event"]
     assert "404" in page.complaints.pop()
 

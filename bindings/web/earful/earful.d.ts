@@ -160,13 +160,15 @@ export class Scene {
   readonly occlusion: Occlusion;
 
   add_sound(clip: Clip | readonly Clip[], options?: SoundOptions): Sound;
-  /** What is left out stays as it is. */
+  /** In each kind of update, what is left out stays as it is. */
   update_sound(sound: Sound, clip: Clip | readonly Clip[] | null, options?: SoundOptions): void;
   update_sound(sound: Sound, options: SoundOptions): void;
   add_blend(layers: readonly records.Layer[], options?: BlendOptions): Sound;
-  update_blend(blend: Sound, layers: readonly records.Layer[], options?: BlendOptions): void;
+  update_blend(blend: Sound, layers: readonly records.Layer[] | null, options?: BlendOptions): void;
+  update_blend(blend: Sound, options: BlendOptions): void;
   add_scatter(sound: Sound, options?: ScatterOptions): Sound;
-  update_scatter(scatter: Sound, sound: Sound, options?: ScatterOptions): void;
+  update_scatter(scatter: Sound, sound: Sound | null, options?: ScatterOptions): void;
+  update_scatter(scatter: Sound, options: ScatterOptions): void;
   reserve_sounds(count: number): void;
   remove_sound(sound: Sound): boolean;
   release_removed(): number;

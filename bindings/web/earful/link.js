@@ -33,16 +33,22 @@ export class Link {
     this.node.port.onmessage = ({ data }) => this.#receive(data);
     this.node.addEventListener("processorerror", (event) => this.#fail(event.message));
     Relay.open(engine);
-    this.#timer = setInterval(() => this.#poll(), POLL_MILLISECONDS);
+    context.addEventListener("statechange", this.#followContext);
+    this.#followContext();
   }
 
   /** Sends what the worklet lacks, now or as soon as the last parcel has been answered. */
   send() {
     if (this.#parcelIsOut || this.#failure) return;
-    const { ranges, count, mixer, plan } = Relay.pack(this.#engine);
-    const buffer = gather(wasm.memory, ranges, count, this.#buffers.pop());
-    const memoryBytes = wasm.memory.buffer.byteLength;
-    this.node.port.postMessage({ parcel: true, buffer, memoryBytes, mixer, plan, timed: this.timed }, [buffer]);
+    try {
+      const { ranges, count, mixer, plan } = Relay.pack(this.#engine);
+      const buffer = gather(wasm.memory, ranges, count, this.#buffers.pop());
+      const memoryBytes = wasm.memory.buffer.byteLength;
+      this.node.port.postMessage({ parcel: true, buffer, memoryBytes, mixer, plan, timed: this.timed }, [buffer]);
+    } catch (error) {
+      // Out of memory. What was packed counts as sent, so nothing later could be trusted.
+      return this.#fail(error.message);
+    }
     this.#parcelIsOut = true;
     for (const waiter of this.#waiters) waiter.sent = true;
   }
@@ -62,10 +68,15 @@ export class Link {
     this.node.disconnect();
   }
 
+  #followContext = () => {
+    const { state } = this.node.context;
+    clearInterval(this.#timer);
+    if (state === "running") this.#timer = setInterval(() => this.#poll(), POLL_MILLISECONDS);
+    if (state === "closed") this.#stop(new Error("the engine's audio context has been closed"));
+  };
+
   #poll() {
-    const { context } = this.node;
-    if (context.state === "closed") return this.#stop(new Error("the engine's audio context has been closed"));
-    if (context.state !== "running" || this.#pollIsOut || this.#parcelIsOut) return;
+    if (this.#pollIsOut || this.#parcelIsOut) return;
     const buffer = this.#buffers.pop();
     this.node.port.postMessage({ parcel: false, buffer, timed: this.timed }, buffer ? [buffer] : []);
     this.#pollIsOut = true;
@@ -93,12 +104,13 @@ export class Link {
   #stop(reason) {
     this.#failure ??= reason;
     clearInterval(this.#timer);
+    this.node.context.removeEventListener("statechange", this.#followContext);
     for (const { reject } of this.#waiters.splice(0)) reject(reason);
   }
 
   #fail(cause) {
     if (this.#failure) return;
-    const error = new Error(`earful's audio thread has stopped: ${cause}`);
+    const error = new Error(`earful has lost its audio thread: ${cause}`);
     this.#stop(error);
     const event = new ErrorEvent("error", { error, message: error.message, cancelable: true });
     if (this.node.dispatchEvent(event)) reportError(error);

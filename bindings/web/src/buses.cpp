@@ -111,10 +111,10 @@ SnapshotDef read_snapshot(Value settings) {
     return def;
 }
 
-SnapshotInfo snapshot_info(const Call& call) { return call.scene().snapshot_info({call.id}).value_or(SnapshotInfo{}); }
+SnapshotInfo snapshot_info(const Call& call) { return call.scene().info(Snapshot{call.id}).value_or(SnapshotInfo{}); }
 
 bool fade_snapshot(const Call& call, float weight, double seconds) {
-    return checked(call, [&](Scene& scene) { return scene.fade_snapshot({call.id}, weight, seconds); });
+    return checked(call, [&](Scene& scene) { return scene.fade_to(Snapshot{call.id}, weight, seconds); });
 }
 
 void bind_snapshots(const Class& scene) {

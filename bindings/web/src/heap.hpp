@@ -77,7 +77,8 @@ private:
     [[nodiscard]] const Unsent& unsent(Urgency urgency) const noexcept { return unsent_[std::size_t(urgency)]; }
     Unsent& unsent(Urgency urgency) noexcept { return unsent_[std::size_t(urgency)]; }
     void add(Bytes block, bool on_demand);
-    /// Returns whether the block's addresses must be kept from reuse, since the worklet's mixer may still read there.
+    /// Returns whether the block's addresses must be kept from reuse. The scene counts on a mixer that is within its
+    /// three plans, and a worklet's may be further behind.
     bool hold(const std::byte* block) noexcept;
 
     const std::uint64_t& next_plan_;

@@ -7,8 +7,8 @@
 #include "scene/scene_state.hpp"
 
 // The linker's: the module's static data lies between them.
-extern "C" const std::byte __global_base[];  // NOLINT(bugprone-reserved-identifier)
-extern "C" const std::byte __data_end[];     // NOLINT(bugprone-reserved-identifier)
+extern "C" const std::byte __global_base[];
+extern "C" const std::byte __data_end[];
 
 namespace earful::web {
 namespace {

@@ -96,21 +96,34 @@ Layer read_layer(Value value) {
     return layer;
 }
 
-BlendDef read_blend(const Call& call) {
-    BlendDef def;
-    const Value layers = call["layers"];
-    for (std::size_t i = 0; i < layers.size(); ++i) def.layers.push_back(read_layer(layers.at(i).named("a layer")));
+/// What is left out stays as it is in `def`.
+BlendDef read_blend(const Call& call, BlendDef def) {
+    if (const Value layers = call["layers"]; !layers.none()) {
+        def.layers.clear();
+        for (std::size_t i = 0; i < layers.size(); ++i) def.layers.push_back(read_layer(layers.at(i).named("a layer")));
+    }
     read(call["seek_seconds"], def.seek_seconds);
     read_limits(call, def);
     return def;
 }
 
-ScatterDef read_scatter(const Call& call) {
-    ScatterDef def{.sound = as<Sound>(call["sound"])};
+void update_blend(const Call& call) {
+    const auto blend = as<Sound>(call["blend"]);
+    call.scene().update_blend(blend, read_blend(call, call.scene().blend_definition(blend).value_or(BlendDef{})));
+}
+
+ScatterDef read_scatter(const Call& call, ScatterDef def) {
+    if (!call["sound"].none()) def.sound = as<Sound>(call["sound"]);
     read(call["interval"], def.interval);
     read(call["radius"], def.radius);
     read(call["name"], def.name);
     return def;
+}
+
+void update_scatter(const Call& call) {
+    const auto scatter = as<Sound>(call["scatter"]);
+    const ScatterDef old = call.scene().scatter_definition(scatter).value_or(ScatterDef{});
+    call.scene().update_scatter(scatter, read_scatter(call, old));
 }
 
 }  // namespace
@@ -123,13 +136,12 @@ void bind_sounds(const Class& scene) {
     scene.method("add_sound(clip, " EARFUL_SOUND_OPTIONS ")", [](const Call& call) { return add_sound(call); });
     scene.method("update_sound(sound, clip, " EARFUL_SOUND_OPTIONS ")", [](const Call& call) { update_sound(call); });
     scene.method("add_blend(layers, " EARFUL_BLEND_OPTIONS ")",
-                 [](const Call& call) { return call.scene().add_blend(read_blend(call)); });
-    scene.method("update_blend(blend, layers, " EARFUL_BLEND_OPTIONS ")",
-                 [](const Call& call) { call.scene().update_blend(as<Sound>(call["blend"]), read_blend(call)); });
+                 [](const Call& call) { return call.scene().add_blend(read_blend(call, {})); });
+    scene.method("update_blend(blend, layers, " EARFUL_BLEND_OPTIONS ")", [](const Call& call) { update_blend(call); });
     scene.method("add_scatter(sound, interval, radius, name)",
-                 [](const Call& call) { return call.scene().add_scatter(read_scatter(call)); });
+                 [](const Call& call) { return call.scene().add_scatter(read_scatter(call, {})); });
     scene.method("update_scatter(scatter, sound, interval, radius, name)",
-                 [](const Call& call) { call.scene().update_scatter(as<Sound>(call["scatter"]), read_scatter(call)); });
+                 [](const Call& call) { update_scatter(call); });
     scene.method("reserve_sounds(count)",
                  [](const Call& call) { call.scene().reserve_sounds(as<std::size_t>(call["count"])); });
     scene.method("remove_sound(sound)",
