@@ -175,6 +175,16 @@ def test_with_both_ends_near_shut_doors_nothing_jumps_and_each_hears_the_other_a
     assert np.abs(np.diff(there)).max() <= 1.5 and back == approx(there, abs=0.1)
 
 
+@pytest.mark.parametrize("seed, thickness", [(270, 0.3), (271, 0.5)])
+def test_beside_two_shut_doors_in_thick_walls_each_end_hears_the_other_alike(seed, thickness):
+    """These storeys have such a pair, where few do."""
+    rng = np.random.default_rng(seed)
+    storey = random_storey(rng, thickness)
+    for walk in storey.walks(rng, 10):
+        (there, _), (back, _) = both_ways(storey.house, walk, storey.point(rng))
+        assert back == approx(there, abs=0.2)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_the_ways_through_doors_are_the_same_however_a_building_is_turned(seed):
     heard = []

@@ -209,10 +209,11 @@ bool Search::plainly_beaten(const Way& from, const Opening& opening) const noexc
     return false;
 }
 
-double Search::least_attenuation(const Way& way, bool with_own_door) const noexcept {
+double Search::least_attenuation(const Way& way, const Way* rival) const noexcept {
     if (way.loss_db == 0 || !way.opening->walkable) return way.attenuation;
     double least_db = way.loss_db;
     double walk = 0;
+    int shared = 0;
     for (const Way* door = &way; door->opening != nullptr && door->opening->walkable; door = &ways_[door->parent]) {
         if (door != &way) {
             const Box bounds = door->opening->shape.bounds();
@@ -221,7 +222,10 @@ double Search::least_attenuation(const Way& way, bool with_own_door) const noexc
         }
         const double eased_db = least_doorway_rate(door->length) * walk;
         if (eased_db >= least_db) break;
-        if (door->opening->loss_db > 0 && (with_own_door || door != &way))
+        rival = rival != nullptr && rival->opening == door->opening ? &ways_[rival->parent] : nullptr;
+        // To look back past two shared doors would keep many times the ways.
+        if (rival != nullptr && door->opening->kind != Opening::Kind::seam && ++shared == 2) break;
+        if (door->opening->loss_db > 0 && rival == nullptr)
             least_db = std::min(least_db, ways_[door->parent].loss_db + eased_db);
     }
     return least_db < way.loss_db ? power_ratio(least_db) : way.attenuation;
@@ -229,8 +233,9 @@ double Search::least_attenuation(const Way& way, bool with_own_door) const noexc
 
 void Search::keep_unless_beaten(Way way) noexcept {
     way.attenuation = power_ratio(way.loss_db);
-    way.least_attenuation = least_attenuation(way, true);
+    way.least_attenuation = least_attenuation(way, nullptr);
     const Way& parent = ways_[way.parent];
+    const bool may_ease = way.least_attenuation < way.attenuation;
     const bool is_far = !goal_ && way.length > kFar;
     const double tie = is_far ? kFarTie : kTie;
 
@@ -249,13 +254,10 @@ void Search::keep_unless_beaten(Way way) noexcept {
     const auto beaten_by = [&](const Way& rival) {
         // One door is not eased from both ends, so for a source just beyond it the two ways up to it are what count.
         const double eased_before = way.eased < rival.eased ? way.eased : way.eased_before;
-        if (rival.eased > 0 && eased_before != rival.eased_before && way.least_attenuation < way.attenuation)
-            return false;
+        if (rival.eased > 0 && eased_before != rival.eased_before && may_ease) return false;
         const bool same_opening = rival.opening == way.opening;
         const Way& rival_before = same_opening ? ways_[rival.parent] : rival;
-        double attenuation = way.least_attenuation;
-        if (same_opening)  // what eases one eases the other
-            attenuation = rival_before.opening == parent.opening ? way.attenuation : least_attenuation(way, false);
+        double attenuation = same_opening && may_ease ? least_attenuation(way, &rival) : way.least_attenuation;
         const bool other_direction =
             rival.family != way.family && rival.opening != nullptr && !is_far && (goal_ || rival.walk < kNoLimit);
         if (other_direction) attenuation /= blend_margin(rival.attenuation * way.attenuation);

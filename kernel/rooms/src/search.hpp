@@ -89,7 +89,8 @@ private:
     void keep(Way way) noexcept;
 
     [[nodiscard]] bool plainly_beaten(const Way& from, const Opening& opening) const noexcept;
-    [[nodiscard]] double least_attenuation(const Way& way, bool with_own_door) const noexcept;
+    /// The last doors that it shares with a rival do not count: what eases one there eases the other.
+    [[nodiscard]] double least_attenuation(const Way& way, const Way* rival) const noexcept;
     [[nodiscard]] bool may_matter(const Way& way, const Box& through, double loss_db) const noexcept;
     [[nodiscard]] std::size_t bucket_of(Index cell) const noexcept;
 
