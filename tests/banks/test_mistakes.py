@@ -76,6 +76,8 @@ def test_the_error_has_a_line_for_each_mistake_and_the_fields_of_the_first(studi
         (HUM + 'rolloff = { model = "linear", silent_at = 9 }', "sounds.hum.rolloff.silent_at", "no key"),
         (HUM + "loop_region = [0, 99999]", "sounds.hum.file", "loop_region"),
         (HUM + "[sounds.b]\nlike = 'hun'", "sounds.b.like", "did you mean 'hum'"),
+        (HUM + "bus = 'Tu\u0308r'\n[buses.Tür]", "sounds.hum.bus", "accent's encoding"),
+        (HUM + "bus = 'a\u00a0b'\n[buses.'a b']", "sounds.hum.bus", "no-break space"),
         (HUM + "like = 'hum'", "sounds.hum.like", "cycle"),
         (HUM + "pitch = 0\n[sounds.b]\nlike = 'hum'", "sounds.hum.pitch", "not 0"),
         (HUM + "[scatters.hum]\nsound = 'hum'", "scatters.hum", "taken on line 2"),

@@ -8,31 +8,6 @@ namespace {
 
 constexpr std::string_view kWildcards = "*?";
 
-/// Latin letters with accents become a plain letter and a combining mark, as in Unicode's NFD.
-std::string decompose(std::string_view text) {
-    constexpr unsigned kFirst = 0xC0;  // the tables run from here to U+017F
-    constexpr std::string_view kLetters =
-        "AAAAAA.CEEEEIIII.NOOOOO..UUUUY..aaaaaa.ceeeeiiii.nooooo..uuuuy.yAaAaAaCcCcCcCcDd..EeEeEeEeEeGgGg"
-        "GgGgHh..IiIiIiIiI...JjKk.LlLlLl....NnNnNn...OoOoOo..RrRrRrSsSsSsSsTtTt..UuUuUuUuUuUuWwYyYZzZzZz.";
-    constexpr std::string_view kMarks =  // 'A' is U+0300
-        "ABCDIK.hABCIABCI.DABCDI..ABCIB..ABCDIK.hABCIABCI.DABCDI..ABCIB.IEEGGiiBBCCHHMMMM..EEGGHHiiMMCCGG"
-        "HHhhCC..DDEEGGiiH...CChh.BBhhMM....BBhhMM...EEGGLL..BBhhMMBBCChhMMhhMM..DDEEGGKKLLiiCCCCIBBHHMM.";
-    std::string result;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const unsigned lead = static_cast<unsigned char>(text[i]);
-        const bool in_tables = lead >= 0xC3 && lead <= 0xC5 && i + 1 < text.size();
-        const unsigned index =
-            in_tables ? ((lead & 0x1FU) << 6U | (static_cast<unsigned char>(text[i + 1]) & 0x3FU)) - kFirst : 0;
-        if (in_tables && kLetters[index] != '.') {
-            result += {kLetters[index], '\xCC', static_cast<char>(0x80 + kMarks[index] - 'A')};
-            ++i;
-        } else {
-            result += text[i];
-        }
-    }
-    return result;
-}
-
 std::string in_lower_case(std::string text) {
     for (char& letter : text) {
         if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
@@ -87,6 +62,30 @@ std::string with_wide_numbers(const std::string& name) {
 bool has_wildcard(std::string_view text) { return text.find_first_of(kWildcards) != std::string_view::npos; }
 
 }  // namespace
+
+std::string decompose(std::string_view text) {
+    constexpr unsigned kFirst = 0xC0;  // the tables run from here to U+017F
+    constexpr std::string_view kLetters =
+        "AAAAAA.CEEEEIIII.NOOOOO..UUUUY..aaaaaa.ceeeeiiii.nooooo..uuuuy.yAaAaAaCcCcCcCcDd..EeEeEeEeEeGgGg"
+        "GgGgHh..IiIiIiIiI...JjKk.LlLlLl....NnNnNn...OoOoOo..RrRrRrSsSsSsSsTtTt..UuUuUuUuUuUuWwYyYZzZzZz.";
+    constexpr std::string_view kMarks =  // 'A' is U+0300
+        "ABCDIK.hABCIABCI.DABCDI..ABCIB..ABCDIK.hABCIABCI.DABCDI..ABCIB.IEEGGiiBBCCHHMMMM..EEGGHHiiMMCCGG"
+        "HHhhCC..DDEEGGiiH...CChh.BBhhMM....BBhhMM...EEGGLL..BBhhMMBBCChhMMhhMM..DDEEGGKKLLiiCCCCIBBHHMM.";
+    std::string result;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const unsigned lead = static_cast<unsigned char>(text[i]);
+        const bool in_tables = lead >= 0xC3 && lead <= 0xC5 && i + 1 < text.size();
+        const unsigned index =
+            in_tables ? ((lead & 0x1FU) << 6U | (static_cast<unsigned char>(text[i + 1]) & 0x3FU)) - kFirst : 0;
+        if (in_tables && kLetters[index] != '.') {
+            result += {kLetters[index], '\xCC', static_cast<char>(0x80 + kMarks[index] - 'A')};
+            ++i;
+        } else {
+            result += text[i];
+        }
+    }
+    return result;
+}
 
 Finder::Finder(const FileSystem& files, const std::string& bank_path, Mistakes* hints)
     : files_(files), bank_folder_(path_of(bank_path).parent_path()), hints_(hints) {}

@@ -13,6 +13,9 @@
 
 namespace earful::detail::banks {
 
+/// Latin letters with accents become a plain letter and a combining mark, as in Unicode's NFD.
+[[nodiscard]] std::string decompose(std::string_view text);
+
 struct Found {
     std::vector<std::string> paths{};  ///< Numbers in their names rise: 2 comes before 10.
     std::string problem{};             ///< Why there are none.

@@ -5,6 +5,7 @@
 
 #include "../../src/quoted.hpp"
 #include "earful/detail/nearest.hpp"
+#include "finder.hpp"
 
 namespace earful {
 namespace {
@@ -13,6 +14,15 @@ std::string one_to_a_line(const std::vector<BankMistake>& mistakes) {
     std::string text;
     for (const BankMistake& mistake : mistakes) text.append(text.empty() ? "" : "\n").append(mistake.text());
     return text;
+}
+
+/// The same for two names that differ only in ways that cannot be seen.
+std::string look_of(std::string_view name) {
+    constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+    std::string look = detail::banks::decompose(name);
+    for (std::size_t at = 0; (at = look.find(kNoBreakSpace, at)) != std::string::npos;)
+        look.replace(at, kNoBreakSpace.size(), " ");
+    return look;
 }
 
 }  // namespace
@@ -73,6 +83,11 @@ bool Mistakes::gives_hints() const noexcept { return names_compared_ < 500'000; 
 std::string Mistakes::hint(std::string_view typed, std::span<const std::string_view> candidates) {
     if (!gives_hints()) return {};
     names_compared_ += candidates.size();
+    const std::string look = look_of(typed.substr(0, limits::kNameBytes));
+    for (const std::string_view candidate : candidates) {
+        if (candidate != typed && look_of(candidate) == look)
+            return "; " + quote(candidate) + " looks the same, but differs in a no-break space or an accent's encoding";
+    }
     const std::string names = nearest_names(typed, candidates);
     return names.empty() ? names : "; " + names;
 }
