@@ -59,6 +59,25 @@ struct LoadOptions {
 };
 
 /// Decodes a whole file, with its loop region. From any thread. Throws SoundFileError.
+///
+/// It needs hardly more memory than the clip, or up to three times as much if the file gives no length. A file past
+/// `max_bytes` is refused before that memory is taken.
+///
+/// Flawed files:
+/// - One that gives no length, as from a pipe or an MP3 with no Xing header, loads whole.
+/// - One whose data size is zero or too small loads whole; with a warning, unless it is FLAC or MP3.
+/// - One that is cut off loads with a warning. In GSM, G.721 and AIFF's ADPCM, its last 160 frames may be noise.
+/// - Damage that only changes the samples of a WAV, or the inside of an MP3 frame, cannot be seen.
+/// - Joined MP3s load whole. Of other joined files the first loads, with a warning.
+/// - Samples that are not finite, or are beyond a million, become 0, with a warning.
+/// - FLAC of other than 8, 12, 16, 20 or 24 bits is refused.
+///
+/// A missing loop comment means the file's own start or end. One that is neither frames nor a time with a colon, such
+/// as 1.5, drops the loop with a warning.
+///
+/// Channels are placed by a WAV's mask, FLAC's mask comment, or an AIFF's or CAF's layout. 2.1 loads as 5.1, and 4.0
+/// as 6.1. Speakers overhead or beside the centre are added to their nearest neighbours. The mask 0xFF and MPEG_7_1_C
+/// are read as plain 7.1, since libsndfile and ffmpeg write them for that.
 [[nodiscard]] Clip load(const std::filesystem::path& path, const LoadOptions& options = {});
 [[nodiscard]] Clip load(std::span<const std::byte> contents, const LoadOptions& options = {});
 /// If the reader fails, it throws and does not give what came before.
@@ -81,6 +100,9 @@ struct SaveOptions {
 /// The extension picks the format: .wav, .rf64, .w64, .aiff, .caf, .flac, .ogg, .opus or .mp3. Where the format ends at
 /// full scale, louder samples are clipped, with a warning. The file is replaced in one step, so a failure leaves the
 /// old one whole. Throws std::invalid_argument for bad samples or options, and SoundFileError.
+///
+/// Integers are rounded to nearest, without dither. A .wav past 4 GiB is written as RF64, and AIFF holds 2 GiB. Vorbis
+/// takes 8 to 192 kHz. Opus has 64 kbit/s a channel. MP3 is mono or stereo, at the usual rates up to 48 kHz.
 void save(const std::filesystem::path& path, std::span<const float> interleaved, const SaveOptions& options);
 
 struct FileStreamDef {
@@ -91,6 +113,9 @@ struct FileStreamDef {
 /// A file that shared workers decode while it plays, in constant memory. It seeks, and loops without a gap:
 ///
 ///     scene.play(scene.add_sound({.stream = std::make_shared<FileStream>("theme.ogg"), .loop = true}));
+///
+/// After a seek in a low-bit-rate file its samples may differ from the clip's: by rounding in MP3, and slightly in
+/// Opus's speech mode. Of streams that start together, one that is over 0.1 s late, or runs dry, rejoins in step.
 class FileStream final : public Stream {
 public:
     /// Throws SoundFileError, or std::invalid_argument for a loop region that does not fit.
@@ -137,8 +162,8 @@ private:
 /// Any number of sounds and engines can share one. Its calls are safe from any thread but the audio thread.
 class StreamedFile final : public StreamSource {
 public:
-    /// These look the file over. They throw SoundFileError, or std::invalid_argument for a loop region that does not
-    /// fit.
+    /// These look the file over, which for Ogg and MP3 is one run through it. They throw SoundFileError, or
+    /// std::invalid_argument for a loop region that does not fit.
     explicit StreamedFile(const std::filesystem::path& path, const FileStreamDef& def = {});
     explicit StreamedFile(std::vector<std::byte> contents, const FileStreamDef& def = {});
     explicit StreamedFile(Reader reader, const FileStreamDef& def = {});

@@ -52,6 +52,13 @@ enum class SpeakersState : std::uint8_t {
 
 /// Runs the engine's mixer in a device's callback, from construction until `close`. The engine must live that long.
 /// No call waits on the sound system without a bound. Any thread may call any of them.
+///
+/// PortAudio can block for ever on a frozen server, and the thread that called it is then left behind. While that is
+/// stuck no device can be opened; with PulseAudio, until the server thaws or is killed. If the server dies in the few
+/// milliseconds in which a stream starts, PortAudio can deadlock, and no device opens until the program restarts.
+///
+/// A forked child may exit or drop its copy, but cannot use it. ALSA's and JACK's complaints about missing devices are
+/// dropped. PortAudio's own few lines about a device that fails have no such switch, and reach standard error.
 class Speakers {
 public:
     /// Waits 5 seconds at most. Throws DeviceError, std::invalid_argument, or std::logic_error if the mixer is claimed.
@@ -77,7 +84,7 @@ public:
 
     /// A loss shows here within half a second. `silent` and `lost` outrank `paused`.
     [[nodiscard]] SpeakersState state() const noexcept;
-    /// How often the device ran out of samples.
+    /// How often the device ran out of samples: PortAudio said so, or a callback came far too late.
     [[nodiscard]] std::uint64_t underruns() const noexcept;
     /// Why they are silent or lost.
     [[nodiscard]] std::optional<std::string> error() const;

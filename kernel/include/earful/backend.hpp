@@ -19,11 +19,15 @@ struct VoiceStart {
 
 /// Called inside Scene::update, on the game thread, stops first. With a backend, time passes by the `dt` of each
 /// update, and Mixer::render gives silence. Voice ids are never reused, and every voice that started gets one stop.
+///
+/// A seek, a resume or a return from virtual is a new `start`, with an offset. A scheduled start comes at the first
+/// update after its frame: a one-shot from its beginning, and a loop where it would be.
 class Backend {
 public:
     virtual ~Backend() = default;
 
-    /// Returns 0, or an error code of the backend's own. Then the emitter ends, and Scene::backend_failures lists it.
+    /// Returns 0, or an error code of the backend's own. Then the emitter, or that layer of a blend, ends, and
+    /// Scene::backend_failures lists it. For a stream there is no clip: play the sound's source by your own means.
     virtual int start(std::uint64_t id, const Voice& voice, const VoiceStart& start) noexcept = 0;
     /// When gain, pan, direction, pitch or cutoff has changed.
     virtual void update(std::uint64_t id, const Voice& voice) noexcept = 0;

@@ -30,6 +30,7 @@ struct Layer {
     std::string cutoff_parameter{};  ///< Empty is `parameter`.
 };
 
+/// Pitch variation is drawn once for a playback, and scaled by each layer's own range.
 struct BlendDef {
     std::vector<Layer> layers{};  ///< 1 to 16.
     /// How long a parameter that the game sets takes to cross the whole range that its layers span.

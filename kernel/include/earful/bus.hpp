@@ -14,7 +14,7 @@
 
 namespace earful {
 
-/// Turns a bus down while another, or any bus below that one, has a voice.
+/// Turns a bus down while another, or any bus below that one, has a voice. It stands still while its target is paused.
 struct DuckDef {
     Bus by{};
     float depth_db = -12;      ///< -120 to 0.
@@ -24,6 +24,10 @@ struct DuckDef {
 };
 
 /// A copy of a voice or of a bus's output, added to another bus.
+///
+/// A voice goes evenly to all speakers, but a clip with no position keeps its channels. It is still ranked by its
+/// direct sound. A send has the gains of the buses above its source; those that are above the target too count once, on
+/// the way out. The target's `cutoff_hz` filters what is sent to it.
 struct Send {
     Bus bus{};
     float gain = 1;

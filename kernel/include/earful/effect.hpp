@@ -72,6 +72,7 @@ struct EffectBlock {
 };
 
 /// An effect is on one bus at a time. Its public calls belong to the game thread, and take effect at the next update.
+/// A parameter glides over about 30 ms, or over the update's glide if that is longer.
 class Effect {
 public:
     virtual ~Effect();

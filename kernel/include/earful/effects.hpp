@@ -1,6 +1,6 @@
 // earful's own effects. Make one with std::make_shared and give it to a bus. Each field of a definition is also a
 // parameter of the same name and range, to be set on any frame: `reverb->set(Reverb::kDecay, 3)`.
-// The constructors throw std::invalid_argument, naming the field.
+// The constructors throw std::invalid_argument, naming the field. A tail ends below -134 dB.
 #pragma once
 
 #include <array>
@@ -64,6 +64,7 @@ struct ReverbDef {
 };
 
 /// Early reflections and a diffuse tail, different for each speaker. The LFE gets only its dry signal.
+/// `size` and `pre_delay` crossfade, at most every 0.12 s. Each step of `size` takes about 0.6 dB off the tail.
 class Reverb : public detail::BuiltInEffect {
 public:
     enum Index : std::uint8_t { kDecay, kLowRatio, kHighRatio, kPreDelay, kSize, kWet, kDry, kEarly };
@@ -146,7 +147,7 @@ struct EchoDef {
     float max_delay = 2;          ///< Sets its memory, and is raised to `delay`. Up to 10. It is not a parameter.
 };
 
-/// Each channel repeats itself.
+/// Each channel repeats itself. A new `delay` crossfades, and bends no pitch.
 class Echo : public detail::BuiltInEffect {
 public:
     enum Index : std::uint8_t { kDelay, kFeedback, kCutoffHz, kWet, kDry };

@@ -21,7 +21,7 @@ namespace earful {
 enum class Resampler : std::uint8_t {
     linear,
     cubic,  ///< Catmull-Rom.
-    sinc,   ///< Band-limited.
+    sinc,   ///< Band-limited: aliases land only above 0.375 of the output rate. Its filters crossfade as pitch moves.
 };
 
 struct EngineConfig {

@@ -28,6 +28,11 @@ struct HrtfDef {
 };
 
 /// Immutable. Copies share the responses, between engines and threads. `load_hrtf` reads one from a SOFA file.
+///
+/// An engine with a head takes some tens of milliseconds longer to make, and 0.6 MB more for each 48 kHz of its rate.
+/// Gaps between the measurements are filled smoothly from their rims: KEMAR has nothing below -40 degrees. The ears
+/// may be up to 1 ms apart. A binaural voice is two or three frames later than on speakers. With several listeners it
+/// comes from the mean of its directions, weighted by how loudly each hears it.
 class Hrtf {
 public:
     /// Copies the responses and levels them: their mean power over all directions becomes flat from 150 Hz up, and the

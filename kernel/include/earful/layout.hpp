@@ -11,6 +11,10 @@
 namespace earful {
 
 /// Channels are in WAV order. Angles are degrees clockwise from ahead.
+///
+/// A clip with no position sends each channel to its own speaker at unity. Channels that the layout lacks fold into
+/// their neighbours at -3 dB, but sides go to the back pair at unity, and the LFE is dropped.
+/// Stereo played in mono is the mean of its channels.
 enum class Layout : std::uint8_t {
     mono,
     stereo,       ///< L R

@@ -16,7 +16,7 @@ struct SceneState;
 }
 
 /// One ray. With several listeners an emitter has one for each, and the clearest answer counts: between
-/// paths, the loudest.
+/// paths, the loudest, whose listener alone then gives the pan.
 struct OcclusionQuery {
     Emitter emitter{};
     Position source{};
@@ -49,7 +49,8 @@ public:
     /// Each replaces the provider of either kind. Null turns asking off, and what was answered returns to clear.
     void set_provider(Provider provider);
     void set_batch_provider(BatchProvider provider);
-    /// Emitters asked about in one update; 8 at first.
+    /// Emitters asked about in one update; 8 at first. None is asked twice. New and newly promoted ones go first,
+    /// separate places before near neighbours, but leave a quarter of the budget to the others, unless it is 1.
     void set_budget(std::uint32_t budget);
     /// How long `blocked` takes from 0 to 1; 0.25 at first.
     void set_seek_seconds(double seconds);

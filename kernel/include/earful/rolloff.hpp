@@ -17,7 +17,7 @@ struct RolloffDef {
     float min_distance = 1;          ///< Full level up to here; nearer sounds also move toward the centre. Above 0.
     float max_distance = kInfinity;  ///< The level holds from here on.
     float factor = 1;                ///< Steepness; 0 is flat.
-    float silent_at = kInfinity;     ///< Exactly silent here, after a fade over the last tenth of the way.
+    float silent_at = kInfinity;     ///< Exactly silent here, after a straight fade over the last tenth of the way.
 };
 
 struct LinearRolloffDef {
@@ -27,7 +27,7 @@ struct LinearRolloffDef {
 };
 
 /// With r = min_distance, M = max_distance, k = factor and x = clamp(distance, r, M).
-/// The factories throw std::invalid_argument, naming the argument.
+/// The factories throw std::invalid_argument, naming the argument, unless 0 < r < M and k >= 0.
 class Rolloff {
 public:
     enum class Model : std::uint8_t { inverse, linear, exponential, custom, none };

@@ -91,6 +91,7 @@ public:
     // out, and a later one of them, or `release_removed`, frees it.
 
     /// Up to 8, which come before the bus's gain. One that stays keeps its tail. A side chain may not form a cycle.
+    /// One that comes or goes is crossfaded over 10 ms. A new order, or a move to another bus, is not, and can click.
     void set_effects(Bus bus, const Effects& effects);
     /// Adds a copy of the bus's output to `target`, or sets the gain of that send. A cycle is refused, by name.
     void add_send(Bus bus, Bus target, float gain);
@@ -134,7 +135,8 @@ public:
     // ---- Each frame
 
     /// Ends what has finished, asks about occlusion, chooses the voices and hands them to the mixer, which glides to
-    /// the new values over `dt` seconds, kept within 5 to 50 ms.
+    /// the new values over `dt` seconds, kept within 5 to 50 ms and rounded up to whole blocks. Gains move with each
+    /// sample, and pitch and cutoff with each block. A cutoff opens by at most 190 octaves a second.
     bool update(double dt) noexcept;
 
     /// Listener 0 is there from the start, at the origin. Setting another index, up to 7, makes that listener join.
@@ -148,10 +150,12 @@ public:
     bool stop(Emitter emitter, const StopDef& def = {}) noexcept;
     /// Calls off a stop that is scheduled or still fading, and rises again over `fade` seconds.
     bool cancel_stop(Emitter emitter, double fade = 0) noexcept;
-    /// Its time stands still, so a start or a stop that was scheduled is put off by as long. Likewise for a bus.
+    /// Its time stands still, so a start or a stop that was scheduled is put off by as long. A stop that is already
+    /// fading goes on. Likewise for a bus.
     bool pause(Emitter emitter) noexcept;
     bool resume(Emitter emitter) noexcept;
     /// In the clip's frames; for a blend, its first layer's. Past the end, a one-shot ends and a loop wraps.
+    /// A blend's one-shot layer that had ended comes back.
     bool seek(Emitter emitter, std::uint64_t frames) noexcept;
     /// Finishes this pass of the loop, plays on to the clip's end, and ends.
     bool leave_loop(Emitter emitter) noexcept;
@@ -219,6 +223,7 @@ public:
     /// For a send that `add_send` has made.
     bool set_send(Bus bus, Bus target, float gain) noexcept;
     /// Pans the output of a bus that has a buffer, with no attenuation. `spread` is 0 (a point) to 1 (as if unplaced).
+    /// It is mixed down at the same power. Within one unit of the listener it widens to its own channels.
     bool set_placement(Bus bus, const std::optional<Position>& position, float spread = 0) noexcept;
     /// Moves its weight, 0 to 1, in a straight line by the updates' `dt`.
     bool fade_to(Snapshot snapshot, float weight, double seconds = 0) noexcept;

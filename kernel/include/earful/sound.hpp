@@ -18,10 +18,11 @@
 
 namespace earful {
 
-/// Which instance gives way when a sound has more than `max_instances`.
+/// Which instance gives way when a sound has more than `max_instances`. Age goes by their starts. A scheduled instance
+/// does not count until it starts; if it then replaces another, the two overlap for one update.
 enum class Steal : std::uint8_t { quietest, oldest, newest };
 
-/// What an emitter does when it has no voice.
+/// What an emitter does when it has no voice. It keeps time without Doppler.
 enum class WhenVirtual : std::uint8_t { keep_time, end };
 
 /// How each play chooses among a sound's clips.
@@ -64,7 +65,7 @@ struct SoundDef {
 
     Steal steal = Steal::quietest;
     WhenVirtual when_virtual = WhenVirtual::keep_time;
-    double cooldown = 0;                  ///< Seconds of audio time after a start in which another is refused.
+    double cooldown = 0;  ///< A start within this much audio time of another, past or scheduled, is refused.
     float pitch_variation_semitones = 0;  ///< Each play draws evenly from plus or minus this; up to 24.
     float gain_variation_db = 0;          ///< Likewise; up to 40.
 
@@ -101,6 +102,8 @@ struct PlayDef {
     std::optional<Vector> direction{};  ///< Where the cone points.
     std::uint64_t offset_frames = 0;    ///< Where in the clip to start, in the clip's frames.
     /// The frame of Scene::clock to start on. If that has passed, the sound fades in where it would be by now.
+    /// A stream that cannot seek starts late instead. It competes for a voice from 0.1 s before its start, and until
+    /// then takes only a spare one.
     std::optional<std::uint64_t> at_frame{};
     double fade_in = 0;                            ///< Seconds.
     std::span<const ParameterValue> parameters{};  ///< For a blend; those left out start at 0.
@@ -124,6 +127,7 @@ struct PlayDef {
 struct StopDef {
     double fade = 0;  ///< Seconds. With 0 and no `at_frame`, a 5 ms fade avoids the click.
     /// The frame of Scene::clock on which the fade begins; with no fade, the first silent frame.
+    /// If that has passed, the stop is smoothed.
     std::optional<std::uint64_t> at_frame{};
     FadeShape shape = FadeShape::linear;
 };

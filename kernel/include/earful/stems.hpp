@@ -11,6 +11,7 @@ namespace earful {
 class Engine;
 
 /// A bus's output after its effects and its own gain, and before its place and the buses above it.
+/// If the bus is already playing and has no buffer, its stem starts up to a block late and fades in over 5 ms.
 struct Stem {
     Bus bus{};
     std::span<float> interleaved{};  ///< As long as the mix.

@@ -28,6 +28,10 @@ struct StreamDef {
 /// Fill one yourself for voice chat or synthesis, or derive from it for a source that can seek, as FileStream does.
 /// A stream belongs to one sound, which plays one emitter at a time. When it runs dry it fades out, counts that, and
 /// fades back in with the next frames. The mixer holds back some 10 ms for that fade, so write at least 20 ms ahead.
+/// While it is paused it keeps what was written.
+///
+/// Its speed is clamped so that twice a block and a fade fit in the ring. At 48 kHz, with the default block and
+/// capacity, that is 41 of its frames an output frame, or 30 for a file.
 class Stream {
 public:
     /// Throws std::invalid_argument.

@@ -10,6 +10,13 @@
 
 namespace earful {
 
+/// Each point counts for the listener who hears it loudest. A speaker's share of the power is the mean of the points'
+/// squared pan gains, weighted by their power. The swarm's position is that of the point that brings the most, and air
+/// absorption and a blend's "distance" are taken there. A blend's layers all take the first one's rolloff and spread.
+///
+/// Occlusion asks about a swarm four times as often as about a voice, and drawing the point costs as much as the sum.
+/// Walls are judged to the nearest sixteenth: rain that is half hidden, with new points in each update, wanders by
+/// about 1 dB. What comes by a path is heard from its apparent position, the more so the longer the detour.
 struct SwarmDef {
     float saturation = 1;  ///< The total weight, all within `min_distance`, that gives full level.
     float gain = 1;

@@ -130,6 +130,7 @@ public:
     [[nodiscard]] PreparedBank prepare() const;
     /// Makes the changes while the game plays. Handles stay valid, and what has not changed is not touched. All or
     /// nothing: it throws BankError and leaves the old bank playing, or std::logic_error if the bank is closed.
+    /// A snapshot that it adds goes on top of the rest.
     void reload();
     /// The same with no I/O.
     void reload(const PreparedBank& prepared);

@@ -25,11 +25,11 @@ struct LevelState;
 
 namespace limits {
 inline constexpr double kCoordinate = 1e6;  ///< Of walls, doors and origins, either side of zero.
-inline constexpr double kRadius = 1e4;
+inline constexpr double kRadius = 1e4;      ///< Under 0.006 the drawn region is empty.
 inline constexpr std::size_t kWallVertices = 4'096;
 inline constexpr std::size_t kCornersInRange = 8'192;  ///< Inside one ripple's circle; its cost grows as their square.
 inline constexpr std::size_t kDoorArcs = 4'096;  ///< In a drawn region: one for each corner and sum of door losses.
-inline constexpr double kTouching = 1e-4;        ///< Things this near touch: no sound passes between them.
+inline constexpr double kTouching = 1e-4;        ///< Things this near touch, and are sealed. From 0.001 a gap is open.
 }  // namespace limits
 
 struct Point {
@@ -60,7 +60,7 @@ struct Arrival {
     static constexpr double kNever = std::numeric_limits<double>::infinity();
 
     bool heard = false;
-    double path_length = kNever;
+    double path_length = kNever;  ///< In connected mode, the shortest inside the circle.
     /// 1 at the origin, 0 at the ripple's edge. Path mode: 1 - path_length / radius - the losses of the doors passed.
     /// Connected mode: 1 - straight distance / radius.
     double loudness = 0;
@@ -86,6 +86,7 @@ public:
     [[nodiscard]] std::vector<Point> route(Point point) const;
 
     // The region that hears, worked out anew by each call. Its edge is within 0.002 plus 0.13% of the radius.
+    // In path mode, thousands of corners take seconds.
 
     /// The outer boundary (positive area), then its holes (negative area); empty if nothing hears.
     [[nodiscard]] std::vector<Polygon> outlines() const;
@@ -124,7 +125,8 @@ public:
     Level& operator=(const Level&) = delete;
     ~Level() = default;
 
-    /// Any simple polygon, in either winding; the first vertex may be repeated at the end.
+    /// Any simple polygon, in either winding; the first vertex may be repeated at the end. One that crosses or
+    /// touches itself, or has no area, is refused.
     Wall add_wall(std::span<const Point> polygon);
     /// A wall along the axes, from two opposite corners.
     Wall add_rectangle(Point corner, Point opposite);
@@ -145,12 +147,14 @@ public:
     [[nodiscard]] DoorDef door(Door door) const;
 
     /// An origin on a wall's face sounds on that side, one on a door on both sides, and one inside a wall nowhere.
+    /// The seam between two walls is inside them.
     [[nodiscard]] Ripple ripple(Point origin, double radius, Mode mode = Mode::path) const;
 
     /// Makes this level the scene's occlusion provider, with (x, y) on the scene's X and Z, as Screen lays them.
     /// An emitter in plain view is left alone. One that a path-mode ripple of this radius links to the listener is
     /// heard along that path, blocked by the sum of its doors' losses. Any other is fully blocked and `radius` away,
     /// and a way fades into that over the last fifth of the radius.
+    /// Walls are infinitely tall. With several listeners, the one who hears it loudest by these rules counts.
     /// The scene sees later changes, and keeps the walls and doors alive until its provider is replaced.
     void attach(Scene& scene, double radius) const;
     void attach(Scene& scene, const AttachDef& def) const;
