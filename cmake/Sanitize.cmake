@@ -12,3 +12,12 @@ function(earful_lighten_vector_units)
     APPEND PROPERTY COMPILE_OPTIONS -O1 -g0 -fno-sanitize=undefined,float-cast-overflow,thread
     -fno-sanitize-address-use-after-scope --param=asan-stack=0 --param=asan-instrumentation-with-call-threshold=0)
 endfunction()
+
+# These run too little to gain from optimisation, which is most of the time that an instrumented build of them takes.
+function(earful_lighten_cold_libraries)
+  foreach(target earful_banks earful_sofa earful_c)
+    if(TARGET ${target})
+      target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-O0>)
+    endif()
+  endforeach()
+endfunction()
