@@ -267,6 +267,7 @@ void BusyGame::change_the_world() noexcept {
         case 9: scene_.fade_to(bus, between(0.2f, 1), 0.1); break;
         case 10: scene_.stop(buses_[2 + below(3)], 0.01 * below(2)); break;
         case 11: scene_.set_speed_of_sound(between(100, 1'000)); break;
+        case 12: case 13: case 14: scene_.set_muted(bus, false); break;  // or a whole run may be silent
         default: scene_.resume(bus);
     }
     // clang-format on
