@@ -123,10 +123,10 @@ TEST(Banks, ReloadsDoNotAddUpInMemory) {
         advance(engine, 2);
         live_bytes.push_back(memory.live_bytes);
     }
-    // What has been removed is still fading for a few rounds, so the total goes round in a short cycle.
+    // What has been removed is still fading for a few rounds, so the total has a few levels, some of them rare.
     const std::span all(live_bytes);
-    EXPECT_EQ(std::ranges::max(all.last(60)), std::ranges::max(all.subspan(20, 60)));
-    EXPECT_EQ(std::ranges::min(all.last(60)), std::ranges::min(all.subspan(20, 60)));
+    EXPECT_EQ(std::ranges::max(all.last(500)), std::ranges::max(all.subspan(20, 480)));
+    EXPECT_EQ(std::ranges::min(all.last(500)), std::ranges::min(all.subspan(20, 480)));
 }
 
 TEST(Banks, AReloadThatRunsOutOfMemoryLeavesTheOldBank) {
