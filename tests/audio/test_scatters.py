@@ -143,3 +143,36 @@ def test_what_cannot_be_scattered_or_done_to_a_scatter_is_refused_by_name(scene)
     ]:
         with pytest.raises(ValueError, match=cause):
             call()
+
+
+@pytest.mark.parametrize("pitch", [0.25, 4])
+@pytest.mark.parametrize("own_bus", [False, True])
+def test_a_buses_pitch_scales_its_intervals(mono, pitch, own_bus):
+    scene = mono.scene
+    bus = scene.add_bus("world")
+    bus.pitch = pitch
+    step = add(scene, np.ones(RATE), rolloff=Rolloff.none(), bus=None if own_bus else bus)
+    scene.play(scene.add_scatter(step, interval=(0.02, 0.02)), bus=bus if own_bus else None)
+    audio = ticks(mono, round(10 / pitch))[:, 0]
+    starts = [np.argmax(audio > count + 0.4) for count in range(4)]
+    assert starts == approx(np.arange(1, 5) * 0.02 / pitch * RATE, abs=1)
+
+
+@pytest.mark.parametrize("playing", [False, True])
+@pytest.mark.parametrize("edit", ["sound", "layer", "blend"])
+def test_it_moves_at_once_with_its_sound_to_another_bus(mono, edit, playing):
+    scene = mono.scene
+    old, new = scene.add_bus("old"), scene.add_bus("new")
+    tick, other = (add(scene, signals.impulse(8), rolloff=Rolloff.none(), bus=bus) for bus in (old, new))
+    spawned = tick if edit == "sound" else scene.add_blend([Layer(tick)])
+    scatter = scene.add_scatter(spawned, interval=(0.05, 0.05))
+    emitter = scene.play(scatter) if playing else None
+    advance(mono)
+    if edit == "blend":
+        scene.update_blend(spawned, [Layer(other)])
+    else:
+        scene.update_sound(tick, bus=new)
+    emitter = emitter if playing else scene.play(scatter)
+    assert ids(scene.emitters(bus=new)) == {emitter.id}
+    scene.remove_bus(old)
+    assert ticks(mono, 10).max() == 1

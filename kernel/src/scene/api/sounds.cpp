@@ -67,6 +67,7 @@ void Scene::update_sound(Sound sound, const SoundDef& def) {
     if (s.sounds[index].scatter) reject("sound", "it is a scatter, so use update_scatter");
     const auto compiled = compile_sound(s.context, def, s.buses.find(def.bus), &s.sounds[index]);
     with_sends(s, *compiled, [&] { s.sound_editor.replace(index, compiled); });
+    s.scatters.follow_buses();
 }
 
 void Scene::update_blend(Sound blend, const BlendDef& def) {
@@ -75,6 +76,7 @@ void Scene::update_blend(Sound blend, const BlendDef& def) {
     const std::uint32_t index = s.sounds.find(blend);
     if (index == kNone || !s.sounds[index].is_blend()) reject("blend", "not a blend of this scene");
     s.blend_editor.replace(index, s.blend_compiler.compile(def));
+    s.scatters.follow_buses();
 }
 
 void Scene::update_scatter(Sound scatter, const ScatterDef& def) {

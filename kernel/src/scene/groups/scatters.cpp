@@ -41,6 +41,18 @@ std::uint32_t Scatters::bus_of(std::uint32_t sound) const noexcept {
     return sound != kNone ? sounds_.ranks()[sound].bus : 0;
 }
 
+/// A scatter is on the bus of the sound that it spawns.
+void Scatters::take_bus(std::uint32_t scatter) noexcept {
+    const std::uint32_t sound = sounds_.find(sounds_[scatter].scatter->sound);
+    if (sound != kNone) sounds_.set_bus(scatter, bus_of(sound));
+}
+
+void Scatters::follow_buses() noexcept {
+    for (const Playing& playing : playing_) {
+        if (const Row row = pool_.find(playing.emitter); row != kNone) take_bus(pool_.sound_of(row));
+    }
+}
+
 std::shared_ptr<const CompiledSound> Scatters::compile(const ScatterDef& def) {
     const std::uint32_t spawned = sounds_.find(def.sound);
     if (spawned == kNone) reject("sound", "not a sound of this scene");
@@ -76,6 +88,7 @@ Emitter Scatters::start(std::uint32_t sound, const PlayDef& def) noexcept {
         refusals_.refuse(Refusal::Kind::no_room, "1024 scatters are already playing");
         return {};
     }
+    take_bus(sound);
     const Emitter emitter = launcher_.start(sound, def);
     if (!emitter) return {};
     const Row row = pool_.find(emitter);
@@ -116,7 +129,7 @@ void Scatters::spawn(Playing& playing, Row row, std::uint32_t sound) noexcept {
         .blocked = pool_.blocked_target[row],
         .velocity = pool_.velocity[row],
         .relative = relative,
-        .delay = std::max(playing.wait, 0.0) / context_.config.sample_rate,
+        .delay = std::max(playing.wait, 0.0) / playing.speed / context_.config.sample_rate,
         .user_data = pool_.user_data(row),
         .bus = own.bus != kNone ? buses_.handle(own.bus) : Bus{},
         .spread = own.spread,
@@ -146,13 +159,15 @@ bool Scatters::update(Playing& playing, double dt) noexcept {
         timelines_.stop(row, EndReason::removed);
         return false;
     }
-    sounds_.set_bus(pool_.sound_of(row), bus_of(sound));  // which update_sound may have changed
+    take_bus(pool_.sound_of(row));
     bus_control_.follow_bus(row);
     follow(playing, row);
 
     const std::uint64_t now = clock_.now();
     const std::uint64_t since = std::max(std::exchange(playing.last_frame, now), timelines_.start_frame(row));
-    if (timelines_.life(row) != Life::paused && since < now) playing.wait -= double(now - since);
+    if (timelines_.life(row) != Life::paused && since < now) playing.wait -= double(now - since) * playing.speed;
+    const std::uint32_t own_bus = overrides_.of(row).bus;
+    playing.speed = buses_.effective()[own_bus != kNone ? own_bus : bus_of(sound)].pitch;
     if (!timelines_.looping(row)) {
         if (latest_spawn(row) == kNone) timelines_.stop(row, EndReason::finished);
         return true;
@@ -160,7 +175,7 @@ bool Scatters::update(Playing& playing, double dt) noexcept {
     if (timelines_.pause_wanted(row) || timelines_.scheduled(row)) return true;
     // Those that fall before the next update start now, each with its delay.
     const double rate = context_.config.sample_rate;
-    const double horizon = std::min(dt, 1.0) * rate + context_.config.block_frames;
+    const double horizon = (std::min(dt, 1.0) * rate + context_.config.block_frames) * playing.speed;
     while (playing.wait < horizon) {
         spawn(playing, row, sound);
         playing.wait = std::max(playing.wait, 0.0) + draw(playing, scatter_of(row).interval) * rate;

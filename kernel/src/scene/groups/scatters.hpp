@@ -18,6 +18,8 @@ public:
     /// As Launcher::start.
     Emitter start(std::uint32_t sound, const PlayDef& def) noexcept;
     void update(double dt) noexcept;
+    /// After an edit that may have moved a spawned sound to another bus.
+    void follow_buses() noexcept;
 
     /// The spawn that it started last and that has not ended, or kNone.
     [[nodiscard]] Row latest_spawn(Row row) const noexcept;
@@ -29,7 +31,8 @@ private:
         Emitter emitter{};
         std::uint64_t random = 0;
         std::uint64_t last_frame = 0;
-        double wait = 0;  // frames from then to the next spawn
+        double wait = 0;  // frames from then to the next spawn, at a pitch of 1
+        float speed = 1;  // its bus's pitch since then
         float level = 0;  // as the spawns have it
         bool paused = false;
         std::uint64_t spawned = 0;
@@ -40,6 +43,7 @@ private:
         return *sounds_[pool_.sound_of(row)].scatter;
     }
     [[nodiscard]] std::uint32_t bus_of(std::uint32_t sound) const noexcept;
+    void take_bus(std::uint32_t scatter) noexcept;
     static double draw(Playing& playing, const Range& range) noexcept;
     template <class Visit>
     void for_each_spawn(const Playing& playing, Visit visit) const;
