@@ -134,3 +134,44 @@ def test_a_bad_snapshot_is_refused_by_name():
             snapshot.fade_to(weight, seconds)
     assert scene.remove_snapshot(snapshot)
     assert not snapshot.fade_to(1, 1)
+
+
+def test_a_send_that_only_snapshots_set_goes_smoothly_with_the_last_of_them(mono, world):
+    scene = mono.scene
+    hall = scene.add_bus("hall")
+    first, second = (scene.add_snapshot(name, {world: {"sends": {hall: 0.5}}}) for name in "ab")
+    second.weight = 1
+    scene.remove_snapshot(first)
+    before = ticks(mono, 4)
+    assert_close(before[-1], 1.5)
+    scene.remove_snapshot(second)
+    after = ticks(mono, 4)
+    assert_smooth(before, after)
+    assert_close(after[-1], 1)
+    assert (world.sends, hall.buffered) == ({}, False)
+
+
+def test_an_update_can_turn_a_snapshots_send_round(mono, world):
+    hall = mono.scene.add_bus("hall")
+    snapshot = mono.scene.add_snapshot("cave", {hall: {"sends": {world: 1}}})
+    snapshot.weight = 1
+    assert_close(settle(mono), 1)
+    for gain in (0.5, 0.25):
+        mono.scene.update_snapshot(snapshot, {world: {"sends": {hall: gain}}})
+        assert_close(settle(mono), 1 + gain)
+    with pytest.raises(ValueError, match="cycle"):
+        mono.scene.update_snapshot(snapshot, {hall: {"sends": {hall: 1}}})
+    assert_close(settle(mono), 1.25)
+
+
+@pytest.mark.parametrize(("before", "during", "left"), [(0.25, None, 0.25), (None, 0.25, 0.25), (0.25, 0, 0)])
+def test_the_games_own_send_outlasts_a_snapshot_unless_it_was_taken_away(mono, world, before, during, left):
+    hall = mono.scene.add_bus("hall")
+    if before is not None:
+        world.set_send(hall, before)
+    snapshot = mono.scene.add_snapshot("cave", {world: {"sends": {hall: 1}}})
+    if during is not None:
+        world.set_send(hall, during)
+    mono.scene.remove_snapshot(snapshot)
+    assert_close(settle(mono), 1 + left)
+    assert world.sends == ({hall: left} if left else {})

@@ -91,7 +91,7 @@ void Scene::add_send(Bus bus, Bus target, float gain) {
     const std::uint32_t to = bus_to_edit(state_, target, "target");
     require_within("gain", gain, 0, limits::kGain);
     if (GraphLayout::Link* const link = state_.graph.send(from, to)) {
-        link->gain = gain;
+        link->set_gain(gain);
         return;
     }
     AudioGraph::Edit edit(state_.graph, "sends");
@@ -107,7 +107,7 @@ bool Scene::remove_send(Bus bus, Bus target) {
     GraphLayout::Link* const link = s.graph.send(from, to);
     if (link == nullptr) return false;
     if (s.snapshots.sets_send(s.buses.handle(from), s.buses.handle(to))) {
-        link->gain = 0;
+        link->set_gain(std::nullopt);
         return true;
     }
     AudioGraph::Edit edit(s.graph, "sends");
@@ -125,7 +125,7 @@ bool Scene::set_send(Bus bus, Bus target, float gain) noexcept {
     if (s.backend) return s.refusals.bad_value(kNoGraphWithBackend);
     GraphLayout::Link* const link = s.graph.send(from, to);
     if (link == nullptr) return s.refusals.bad_value("target: the bus has no send to it; make one with add_send");
-    link->gain = gain;
+    link->set_gain(gain);
     return true;
 }
 

@@ -118,11 +118,11 @@ void AudioGraph::Edit::add_send(std::uint32_t bus, std::uint32_t target, std::op
     BusNode* const from = node_for(bus).state.get();
     BusNode* const to = node_for(target).state.get();
     if (GraphLayout::Link* const link = draft_->find(from, to, true)) {
-        link->gain = gain.value_or(link->tenure.leaving() ? 0 : link->gain);
+        if (gain || link->tenure.leaving()) link->set_gain(gain);
         link->tenure.stay();
     } else {
-        draft_->links.push_back(
-            {from, to, true, gain.value_or(0), graph_.make<Glide>(), {.first_plan = graph_.clock_.plan()}});
+        draft_->links.push_back({from, to, true, 0, graph_.make<Glide>(), {.first_plan = graph_.clock_.plan()}});
+        draft_->links.back().set_gain(gain);
     }
     const auto count = std::ranges::count_if(draft_->links, [&](const GraphLayout::Link& link) {
         return link.from == from && link.is_send && !link.tenure.leaving();

@@ -30,7 +30,7 @@ public:
         void set_effects(std::uint32_t bus, std::span<const std::shared_ptr<Effect>> effects);
         void reserve_buffer(std::uint32_t bus);
         void set_metered(std::uint32_t bus, bool metered);
-        /// With no gain, a send that is already there keeps its own, and a new one is silent.
+        /// No gain is for a snapshot: a send that is already there keeps its own, and a new one is silent.
         void add_send(std::uint32_t bus, std::uint32_t target, std::optional<float> gain);
         void remove_send(std::uint32_t bus, std::uint32_t target);
         /// With those below it, while they are still in the tree.

@@ -57,6 +57,13 @@ public:
         std::shared_ptr<Glide> state;
         Tenure tenure;
         std::uint32_t from_bus = kNone, to_bus = kNone;  // set by `compile`
+        bool only_for_snapshots = false;                 // a send that goes with the last snapshot that sets it
+
+        /// None is for a send that the game itself does not want.
+        void set_gain(std::optional<float> wanted) noexcept {
+            gain = wanted.value_or(0);
+            only_for_snapshots = !wanted;
+        }
     };
 
     explicit GraphLayout(std::pmr::memory_resource* memory);

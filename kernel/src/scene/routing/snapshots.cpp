@@ -64,7 +64,9 @@ Snapshot Snapshots::add(std::string_view name, const SnapshotDef& def) {
         reject("snapshot", "a scene holds at most " + std::to_string(limits::kSnapshots));
 
     if (records_.size() == records_.capacity()) records_.reserve(2 * records_.size() + 1);
-    records_.push_back(compile({last_id_ + 1}, name, def));
+    Record record = compile({last_id_ + 1}, name, def);
+    exchange_sends(record.handle, record.sends);
+    records_.push_back(std::move(record));
     return {++last_id_};
 }
 
@@ -73,6 +75,7 @@ void Snapshots::replace(Snapshot snapshot, const SnapshotDef& def) {
     if (index == records_.size()) reject("snapshot", "not a snapshot of this scene");
     Record& record = records_[index];
     Record compiled = compile(snapshot, record.name, def);
+    exchange_sends(snapshot, compiled.sends);
     clear_overlays(record);
     record.settings.swap(compiled.settings);
     record.sends.swap(compiled.sends);
@@ -80,22 +83,32 @@ void Snapshots::replace(Snapshot snapshot, const SnapshotDef& def) {
     moving_ = true;
 }
 
-Snapshots::Record Snapshots::compile(Snapshot handle, std::string_view name, const SnapshotDef& def) {
+Snapshots::Record Snapshots::compile(Snapshot handle, std::string_view name, const SnapshotDef& def) const {
     Record record{handle, std::pmr::string(name, memory_), std::pmr::vector<Setting>(memory_),
                   std::pmr::vector<SendLevel>(memory_), std::pmr::vector<ParameterValue>(memory_)};
     for (const SnapshotBus& bus : def.buses) compile_bus(record, bus);
     for (const SnapshotParameter& parameter : def.parameters) compile_parameter(record, parameter);
-    if (!record.sends.empty()) {
-        AudioGraph::Edit edit(graph_, "sends");
-        for (const SendLevel& send : record.sends) edit.add_send(buses_.find(send.bus), buses_.find(send.target), {});
-        edit.apply();
-    }
     return record;
+}
+
+void Snapshots::exchange_sends(Snapshot snapshot, std::span<const SendLevel> wanted) {
+    std::span<const SendLevel> old;
+    if (const std::size_t index = find(snapshot); index < records_.size()) old = records_[index].sends;
+    if (old.empty() && wanted.empty()) return;
+    AudioGraph::Edit edit(graph_, "sends");
+    for (const SendLevel& send : old) {
+        const GraphLayout::Link* const link = graph_.send(buses_.find(send.bus), buses_.find(send.target));
+        if (link != nullptr && link->only_for_snapshots && !sets_send(send.bus, send.target, snapshot))
+            edit.remove_send(link->from_bus, link->to_bus);
+    }
+    for (const SendLevel& send : wanted) edit.add_send(buses_.find(send.bus), buses_.find(send.target), {});
+    edit.apply();
 }
 
 bool Snapshots::remove(Snapshot snapshot) {
     const std::size_t index = find(snapshot);
     if (index == records_.size()) return false;
+    exchange_sends(snapshot, {});
     clear_overlays(records_[index]);
     records_.erase(records_.begin() + std::ptrdiff_t(index));
     moving_ = true;
@@ -112,10 +125,11 @@ Snapshot Snapshots::named(std::string_view name) const {
     throw std::out_of_range("there is no snapshot called '" + std::string(name) + (hint.empty() ? "'" : "'; " + hint));
 }
 
-bool Snapshots::sets_send(Bus bus, Bus target) const noexcept {
+bool Snapshots::sets_send(Bus bus, Bus target, Snapshot except) const noexcept {
     return std::ranges::any_of(records_, [&](const Record& record) {
-        return std::ranges::any_of(record.sends,
-                                   [&](const SendLevel& send) { return send.bus == bus && send.target == target; });
+        return record.handle != except && std::ranges::any_of(record.sends, [&](const SendLevel& send) {
+                   return send.bus == bus && send.target == target;
+               });
     });
 }
 

@@ -1,6 +1,7 @@
 // Snapshots never change what the game has set. Each update lays them over it, so they undo exactly.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,7 @@ public:
     bool remove(Snapshot snapshot);
     /// Throws std::out_of_range, with the nearest names.
     [[nodiscard]] Snapshot named(std::string_view name) const;
-    [[nodiscard]] bool sets_send(Bus bus, Bus target) const noexcept;
+    [[nodiscard]] bool sets_send(Bus bus, Bus target, Snapshot except = {}) const noexcept;
 
     // Per-frame.
 
@@ -58,8 +59,9 @@ private:
         double seconds = 0, elapsed = 0;  // of its fade
     };
 
-    /// Also adds the sends that it sets.
-    [[nodiscard]] Record compile(Snapshot handle, std::string_view name, const SnapshotDef& def);
+    [[nodiscard]] Record compile(Snapshot handle, std::string_view name, const SnapshotDef& def) const;
+    /// Takes away the sends that are there only for that snapshot as it is now, and adds these.
+    void exchange_sends(Snapshot snapshot, std::span<const SendLevel> wanted);
     void compile_bus(Record& record, const SnapshotBus& def) const;
     void compile_parameter(Record& record, const SnapshotParameter& def) const;
     [[nodiscard]] std::size_t find(Snapshot snapshot) const noexcept;
