@@ -49,12 +49,23 @@ py::object effects_of(const PyBus& bus) {
 
 BusInfo graph_info(const PyBus& bus) { return bus.scene()->info(bus.handle).value_or(BusInfo{}); }
 
-void place_bus(const PyBus& bus, const std::optional<Position>& position, float spread) {
-    checked(bus, [&](Scene& scene) {
-        const std::optional<BusInfo> info = scene.info(bus.handle);
-        if (info && !info->buffered && (position || spread > 0)) scene.reserve_buffer(bus.handle);
-        return scene.set_placement(bus.handle, position, spread);
+/// Makes a per-frame call that needs the bus to have a buffer. A meter holds one meanwhile, as `reserve_buffer` would
+/// leave it there for good even if the call were refused.
+template <class Call>
+bool with_buffer(const EngineRef& engine, Bus bus, bool needed, const Call& call) {
+    return checked(engine, [&](Scene& scene) {
+        const std::optional<BusInfo> info = scene.info(bus);
+        if (!needed || !info || info->buffered || engine.owner().engine.config().backend) return call(scene);
+        scene.set_metered(bus, true);
+        const bool taken = call(scene);
+        scene.set_metered(bus, false);
+        return taken;
     });
+}
+
+void place_bus(const PyBus& bus, const std::optional<Position>& position, float spread) {
+    with_buffer(bus, bus.handle, position || spread > 0,
+                [&](Scene& scene) { return scene.set_placement(bus.handle, position, spread); });
 }
 
 py::object read_bus_meters(const PyBus& bus) {
@@ -115,11 +126,7 @@ void bind_emitter_sends() {
         "set_send",
         [](const PyEmitter& self, const PyBus& target, float gain) {
             const Bus to = target.in(self, "target");
-            return checked(self, [&](Scene& scene) {
-                const std::optional<BusInfo> info = scene.info(to);
-                if (info && !info->buffered && gain > 0) scene.reserve_buffer(to);
-                return scene.set_send(self.handle, to, gain);
-            });
+            return with_buffer(self, to, gain > 0, [&](Scene& scene) { return scene.set_send(self.handle, to, gain); });
         },
         "target"_a, "gain"_a, "Sets its send to a bus, in place of its sound's. A voice has at most 4.");
     type.def_property_readonly(

@@ -287,3 +287,23 @@ def test_each_listener_hears_a_placed_bus_by_its_distance(engine):
     scene.set_listener((6, 0, 0), index=1)
     scene.play(add_dc(scene, bus=bus))
     assert_close(settle(engine), np.sqrt([0.2, 0.8]), 1e-4)
+
+
+def test_a_send_or_a_place_that_is_not_taken_leaves_the_bus_with_no_buffer(mono):
+    scene = mono.scene
+    hall = scene.add_bus("hall")
+    playing, ended = (scene.play(add_dc(scene)) for _ in range(2))
+    ended.stop()
+    settle(mono)
+    assert not ended.set_send(hall, 1)
+    for call, cause in [
+        (lambda: playing.set_send(hall, 1e9), "gain"),
+        (lambda: setattr(hall, "spread", 2), "spread"),
+        (lambda: setattr(hall, "position", (1e99, 0, 0)), "position"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            call()
+    assert (hall.buffered, hall.metered) == (False, False)
+    assert playing.set_send(hall, 0.5)
+    assert (hall.buffered, hall.metered) == (True, False)
+    assert_close(settle(mono), 1.5)
