@@ -120,12 +120,12 @@ void bind_emitter_controls(py::class_<PyEmitter>& type) {
 
     type.def(
         "stop",
-        [](const PyEmitter& self, double fade, std::optional<std::int64_t> at_frame, const std::string& shape) {
+        [](const PyEmitter& self, double fade, const std::string& shape, std::optional<std::int64_t> at_frame) {
             StopDef def{.fade = fade, .shape = to_enum<FadeShape>(kFadeShapeNames, shape, "shape")};
             if (at_frame) def.at_frame = to_uint64(*at_frame, "at_frame");
             return checked(self, [&](Scene& scene) { return scene.stop(self.handle, def); });
         },
-        "fade"_a = 0, py::kw_only(), "at_frame"_a = py::none(), "shape"_a = "linear",
+        "fade"_a = 0, "shape"_a = "linear", py::kw_only(), "at_frame"_a = py::none(),
         "Fades out over `fade` seconds, from `at_frame` of `Scene.clock` or from now. A plain stop does not click.");
     type.def(
         "cancel_stop",

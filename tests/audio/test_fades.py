@@ -198,3 +198,10 @@ def test_a_bad_value_is_refused_by_name_and_changes_nothing(name, call):
     with pytest.raises(ValueError, match=name):
         call(engine.scene, emitter)
     assert_close(ticks(engine, 4), 1, 0)
+
+
+def test_a_stop_takes_its_shape_after_its_fade(mono):
+    emitter = mono.scene.play(add_dc(mono.scene))
+    ticks(mono, 2)
+    emitter.stop(2048 / RATE, "equal_power")
+    assert_close(ticks(mono, 4)[1024], 0.5**0.5, 2e-3)
