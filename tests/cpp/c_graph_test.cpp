@@ -110,6 +110,47 @@ TEST_F(CGraph, ASnapshot) {
     EXPECT_EQ(earful_fade_snapshot(engine, snapshot, 1, 0), EARFUL_STALE);
 }
 
+TEST_F(CGraph, AnUpdatedSnapshotKeepsItsWeightAndGivesUpItsSend) {
+    earful_bus spare{};
+    EXPECT_OK(earful_add_bus(engine, "spare", {}, &spare));
+    const earful_snapshot_value sent{EARFUL_SNAPSHOT_SEND, 1, hall, spare, nullptr, nullptr};
+    earful_snapshot snapshot{};
+    EXPECT_OK(earful_add_snapshot(engine, "cave", &sent, 1, &snapshot));
+    EXPECT_OK(earful_fade_snapshot(engine, snapshot, 1, 0));
+    EXPECT_NEAR(wet(), 2 * kWet, 1e-6);
+    const earful_snapshot_value louder{EARFUL_SNAPSHOT_GAIN, 3, hall, {}, nullptr, nullptr};
+    EXPECT_OK(earful_update_snapshot(engine, snapshot, &louder, 1));
+    EXPECT_NEAR(wet(), 3 * kWet, 1e-6);
+    EXPECT_EQ(earful_remove_send(engine, hall, spare), EARFUL_STALE);
+}
+
+TEST_F(CGraph, AnEmitterSendsToABusOnceItHasABuffer) {
+    earful_bus spare{};
+    EXPECT_OK(earful_add_bus(engine, "spare", {}, &spare));
+    EXPECT_EQ(earful_set_send(engine, emitter, spare, 0.2f), EARFUL_BAD_VALUE);
+    EXPECT_OK(earful_reserve_buffer(engine, spare));
+    EXPECT_OK(earful_set_send(engine, emitter, spare, 0.2f));
+    EXPECT_NEAR(wet(), 2 * kWet, 1e-6);
+}
+
+TEST_F(CGraph, AnEffectIsResetAndBypassed) {
+    auto def = defaults(earful_echo_def_init);
+    def.delay = 0.2f;
+    def.wet = 1;
+    def.dry = 0.5f;
+    earful_effect* echo = nullptr;
+    EXPECT_OK(earful_echo_create(&def, &echo));
+    EXPECT_OK(earful_set_effects(engine, hall, &echo, 1));
+    EXPECT_NEAR(advance(engine, 25).back(), 3 * kWet, 1e-6);  // with its first repeat
+    EXPECT_OK(earful_effect_reset(echo));
+    EXPECT_NEAR(wet(), kWet, 1e-6);
+    EXPECT_FALSE(earful_effect_bypass(echo));
+    EXPECT_OK(earful_effect_set_bypass(echo, true));
+    EXPECT_TRUE(earful_effect_bypass(echo));
+    EXPECT_NEAR(wet(), 2 * kWet, 1e-6);
+    earful_effect_destroy(echo);
+}
+
 TEST_F(CGraph, AStem) {
     earful_stem_recorder* recorder = nullptr;
     EXPECT_OK(earful_stem_recorder_create(engine, &hall, 1, &recorder));
