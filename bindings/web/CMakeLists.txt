@@ -60,7 +60,6 @@ set_target_properties(earful_web_head PROPERTIES OUTPUT_NAME kemar)
 target_link_options(earful_web PRIVATE
   -sEXPORTED_FUNCTIONS=_emscripten_stack_get_current,__emscripten_stack_restore --profiling-funcs
   -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=30,-Oz,--reorder-functions-by-name)
-
 add_custom_command(TARGET earful_web POST_BUILD COMMAND ${EMSCRIPTEN_ROOT_PATH}/emstrip $<TARGET_FILE:earful_web>)
 
 add_custom_target(earful_site ALL

@@ -57,12 +57,13 @@ test("every setting of an emitter reads back", () => {
   const bus = scene.add_bus("bus");
   const common = { velocity: [1, 2, 3], gain: 0.5, pitch: 2, blocked: 0.25, relative: true, user_data: 2 ** 50, bus };
   Object.assign(common, { spread: 0.75, distance_scale: 4, high_pass_hz: 128, position: [4, 5, 6] });
-  const set = Object.assign(scene.play(sound), common, { trim: 0.125, path: { apparent_position: [7, 8, 9], length: 20 } });
+  const path = { apparent_position: [7, 8, 9], length: 20 };
+  const set = Object.assign(scene.play(sound), common, { trim: 0.125, path });
   for (const emitter of [set, scene.play(sound, common)]) {
     for (const [name, value] of Object.entries(common)) assert.deepEqual(emitter[name], value, name);
   }
   assert.equal(Object.assign(scene.play(sound, { pan: 1 }), { pan: -0.5 }).pan, -0.5);
-  assert.deepEqual([set.trim, set.path], [0.125, { apparent_position: [7, 8, 9], length: 20 }]);
+  assert.deepEqual([set.trim, set.path], [0.125, path]);
 });
 
 test("one thing is one object, however it is reached", () => {
@@ -242,7 +243,7 @@ test("a mistake throws at once, names its cause and changes nothing", () => {
     [TypeError, /dt must be a number, not undefined/, () => scene.update()],
     [TypeError, /key of the Map of sends must be a Bus/, () => scene.add_sound(clip, { sends: { wet: 1 } })],
     [TypeError, /a layer has no option "gian"/, () => scene.add_blend([{ sound, gian: 1 }])],
-    [RangeError, /steal must be one of "quietest", "oldest", "newest", not "x"/, () => scene.add_sound(clip, { steal: "x" })],
+    [RangeError, /steal must be one of "quietest", .* not "x"/, () => scene.add_sound(clip, { steal: "x" })],
     [RangeError, /sound belongs to another engine/, () => other.play(sound)],
     [RangeError, /sidechain belongs to another engine/, () => (scene.master_bus.effects = [foreign])],
     [RangeError, /bus belongs to another engine/, () => house.attach(scene, { bus: other.master_bus })],

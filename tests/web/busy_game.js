@@ -41,7 +41,8 @@ export function busyGame(scene, seed) {
     });
   };
   const sounds = Array.from({ length: 5 }, addSound);
-  const [low, high] = [200, 900].map((hz) => scene.add_sound(new Clip(tone(hz, 4800), 48000), { loop: true, gain: 0.2 }));
+  const addTone = (hz) => scene.add_sound(new Clip(tone(hz, 4800), 48000), { loop: true, gain: 0.2 });
+  const [low, high] = [200, 900].map(addTone);
   const blend = scene.add_blend([
     { sound: low, parameter: "rpm", fade_out: [0.2, 0.8] },
     { sound: high, parameter: "rpm", fade_in: [0.2, 0.8], pitch: new Curve([[0, 1], [1, 2]]) },

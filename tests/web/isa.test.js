@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Clip, Cone, Curve, Engine, Hrtf, Rolloff, available_isas, effects, pan_gains } from "../../build/web/site/earful/earful.js";
+import * as earful from "../../build/web/site/earful/earful.js";
 import { difference, join, noise, peak } from "./signals.js";
 
+const { Clip, Cone, Curve, Engine, Hrtf, Rolloff, available_isas, effects, pan_gains } = earful;
 const AGREEMENT = 1e-5;
 const LAYOUTS = ["mono", "stereo", "quad", "5.1", "7.1"];
 const ROLLOFFS = [
@@ -89,8 +90,8 @@ function movingVoices(scene, advance, engine) {
       high_pass_hz: i % 6 === 0 ? 300 : 0,
       distance_cutoff_hz: i % 7 === 0 ? new Curve([[0, 15000], [20, 2000]]) : null,
     });
-    const options = { blocked: i % 4 === 1 ? 0 : 0.6, direction: [1, 0.5, -1], offset_frames: 50 * i, relative: i === 2 };
-    return scene.play(sound, spiral(i), options);
+    const options = { blocked: i % 4 === 1 ? 0 : 0.6, direction: [1, 0.5, -1], offset_frames: 50 * i };
+    return scene.play(sound, spiral(i), { ...options, relative: i === 2 });
   });
   advance(800);
   scene.set_listener([4, 0, 3], { yaw: 70, index: 1 });
@@ -104,7 +105,9 @@ function movingVoices(scene, advance, engine) {
 }
 
 test("moving, filtered voices agree in every layout and on headphones", async () => {
-  for (const layout of LAYOUTS) mixesAgree(layout, { layout, max_voices: 13, output_limiter: layout === "stereo" }, movingVoices);
+  for (const layout of LAYOUTS) {
+    mixesAgree(layout, { layout, max_voices: 13, output_limiter: layout === "stereo" }, movingVoices);
+  }
   mixesAgree("headphones", { max_voices: 13, headphones: true, hrtf: await Hrtf.builtin() }, movingVoices);
 });
 

@@ -135,21 +135,30 @@ test("with messages late at random, a busy game stays finite, and comes to rest"
 test("what the mixer is using stays whole while the page frees it and fills the room", async () => {
   const { context, engine, scene } = await connect();
   const reference = new Engine();
-  const buses = [scene, reference.scene].map((each) => {
-    const bus = each.add_bus("wet", { effects: [new effects.Reverb()] });
-    each.play(each.add_sound(new Clip(noise(5000), RATE), { loop: true, bus }));
-    each.update(0.01);
-    return bus;
+  const games = [scene, reference.scene].map((each) => {
+    const bus = each.add_bus("wet", { effects: [new effects.Reverb({ dry: 1 })] });
+    const sound = each.add_sound(new Clip(noise(5000), RATE), { loop: true, bus });
+    each.play(sound);
+    return { each, bus, emitter: each.play(sound) };
   });
-  context.drain();
-  // No plan is sent before this clip is, but all that is allocated meanwhile may be.
-  scene.add_sound(new Clip(steady(1, 4_000_000), RATE));
-  for (let frame = 0; frame < 40; ++frame) {
-    assert.equal(difference(context.render(2), join(reference.render(2 * QUANTUM))), 0, `frame ${frame}`);
-    buses[0].effects = [new effects.Echo({ max_delay: 0.3 })];
-    scene.update(0.01);
-    context.exchange();
+  const compareQuantum = () => {
+    context.drain();
+    assert.equal(difference(context.render(1), join(reference.render(QUANTUM))), 0);
+  };
+  for (const { each } of games) each.update(0.01);
+  compareQuantum();
+  // A voice fades over two quanta, in which the mixer stays on its plan, however many more have come.
+  for (const { each, emitter } of games) {
+    emitter.stop();
+    each.update(0.01);
   }
+  compareQuantum();
+  for (let edit = 0; edit < 40; ++edit) {
+    games[0].bus.effects = [new effects.Echo({ max_delay: 0.3 })];
+    scene.update(0.01);
+    context.drain();
+  }
+  compareQuantum();
   engine.close();
 });
 

@@ -80,7 +80,9 @@ export async function decoded(url) {
   });
   const file = await new OfflineAudioContext(1, 1, RATE).decodeAudioData(await (await fetch(url)).arrayBuffer());
   const frames = Math.min(file.length, 40 * STEP);
-  const errors = channels.map((out, index) => difference(out.subarray(0, frames), file.getChannelData(index).subarray(0, frames)));
+  const errors = channels.map((out, index) => {
+    return difference(out.subarray(0, frames), file.getChannelData(index).subarray(0, frames));
+  });
   return { channels: clip.channels, peak: peak(channels[0]), difference: Math.max(...errors) };
 }
 

@@ -13,7 +13,7 @@ HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
 MODULE = ROOT / "build/web/site/earful"
 
-# What Python has and the web has not. docs/web.md says so.
+# What the same classes have in Python alone.
 PYTHON_ONLY = {
     "Curve.__call__",
     "Effect.faults",

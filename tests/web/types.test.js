@@ -33,9 +33,8 @@ function* pairs(module, real) {
   }
 }
 
-const classes = [...pairs(checker.getSymbolAtLocation(program.getSourceFile(declarations)), earful)].filter(([symbol]) => {
-  return symbol.flags & ts.SymbolFlags.Class;
-});
+const root = checker.getSymbolAtLocation(program.getSourceFile(declarations));
+const classes = [...pairs(root, earful)].filter(([symbol]) => symbol.flags & ts.SymbolFlags.Class);
 const ownMembers = (symbol) => [...symbol.members.values()].filter((member) => member.name !== "__constructor");
 const staticMembers = (symbol) => [...symbol.exports.values()].filter((member) => member.name !== "prototype");
 

@@ -181,7 +181,10 @@ export class Scene {
   remove_bus(bus: Bus): boolean;
   bus(name: string): Bus;
   buses(): Bus[];
-  duck(target: Bus, by: Bus, options?: { depth_db?: number; attack?: number; release?: number; threshold_db?: number }): void;
+  duck(
+    target: Bus, by: Bus,
+    options?: { depth_db?: number; attack?: number; release?: number; threshold_db?: number },
+  ): void;
   remove_duck(target: Bus, by: Bus): boolean;
   add_snapshot(name: string, settings: SnapshotSettings): Snapshot;
   update_snapshot(snapshot: Snapshot, settings: SnapshotSettings): void;
@@ -191,7 +194,10 @@ export class Scene {
   /** If a pool is full or the sound is cooling down, the emitter has already ended, and `last_refusal` says why. */
   play(sound: Sound, position?: Point | null, options?: PlayOptions): Emitter;
   play(sound: Sound, options: PlayOptions): Emitter;
-  play_swarm(sound: Sound, options?: { saturation?: number; gain?: number; pitch?: number; max_points?: number }): Swarm;
+  play_swarm(
+    sound: Sound,
+    options?: { saturation?: number; gain?: number; pitch?: number; max_points?: number },
+  ): Swarm;
   set_listener(position: Point, options?: ListenerOptions): void;
   remove_listener(index: number): boolean;
   listener(index?: number): records.Listener | null;

@@ -100,7 +100,9 @@ function panners(panningModel, move) {
 
 export const ROWS = {};
 for (const [model, headphones] of [["equalpower", false], ["HRTF", true]]) {
-  for (const resampler of ["linear", "sinc"]) ROWS[`${model}: earful, ${resampler}`] = earful({ resampler, headphones });
+  for (const resampler of ["linear", "sinc"]) {
+    ROWS[`${model}: earful, ${resampler}`] = earful({ resampler, headphones });
+  }
   for (const move in MOVES) ROWS[`${model}: PannerNode, ${move}`] = panners(model, move);
 }
 

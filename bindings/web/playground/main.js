@@ -46,7 +46,8 @@ function crowdMember(member) {
 }
 
 function listSource(source) {
-  const [item, button, dot, name, level] = ["li", "button", "i", "span", "output"].map((tag) => document.createElement(tag));
+  const tags = ["li", "button", "i", "span", "output"];
+  const [item, button, dot, name, level] = tags.map((tag) => document.createElement(tag));
   dot.style.color = source.colour;
   name.textContent = source.name;
   button.onclick = () => (selected = source);
@@ -157,7 +158,11 @@ for (const [id, set] of Object.entries(switches)) {
 }
 context.onstatechange = showState;
 element("sound").onclick = () => (context.state === "running" ? context.suspend() : context.resume());
-element("pause").onclick = () => (selected.emitter.info().state === "paused" ? selected.emitter.resume() : selected.emitter.pause());
+element("pause").onclick = () => {
+  const { emitter } = selected;
+  if (emitter.info().state === "paused") emitter.resume();
+  else emitter.pause();
+};
 element("file").onchange = ({ target }) => addFiles([...target.files]).then(() => (target.value = ""));
 world.sources.forEach(listSource);
 showState();

@@ -119,7 +119,9 @@ export class Plan {
   #crowd({ emitters, positions }, voiced) {
     const { pen } = this;
     pen.fillStyle = "#4b4f78";
-    for (let i = 0; i < positions.length; i += 3) pen.fillRect(positions[i] - 0.035, positions[i + 2] - 0.035, 0.07, 0.07);
+    for (let i = 0; i < positions.length; i += 3) {
+      pen.fillRect(positions[i] - 0.035, positions[i + 2] - 0.035, 0.07, 0.07);
+    }
     for (const emitter of voiced) {
       const i = emitter.user_data;
       if (emitters[i] !== emitter) continue;

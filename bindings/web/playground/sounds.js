@@ -35,7 +35,10 @@ const ring = (t, hz, seconds) => Math.sin(TURN * hz * t) * Math.exp(-t / seconds
 const swell = (t, length) => Math.sin((Math.PI * t) / length);
 
 export function musicBox() {
-  const tune = [12, 7, 4, 7, 14, 12, 7, 4, 9, 5, 0, 5, 12, 9, 5, 9, 11, 7, 2, 7, 14, 11, 16, 14, 12, 7, 4, 7, 12, 16, 19, 16];
+  const tune = [
+    12, 7, 4, 7, 14, 12, 7, 4, 9, 5, 0, 5, 12, 9, 5, 9,
+    11, 7, 2, 7, 14, 11, 16, 14, 12, 7, 4, 7, 12, 16, 19, 16,
+  ];
   const bass = [-12, -8, -7, -3, -5, -1, -12, -5];
   return loop(8, (add) => {
     const pluck = (start, semitones) => {
@@ -64,7 +67,8 @@ export function fire() {
 export function clock() {
   return loop(1, (add) => {
     for (const [start, hz] of [[0, 1900], [0.5, 1450]]) {
-      add(start, 0.12, (t) => ring(t, hz, 0.009) + 0.6 * ring(t, hz / 3.1, 0.016) + 0.5 * noise() * Math.exp(-t / 0.002));
+      add(start, 0.12, (t) => ring(t, hz, 0.009) + 0.6 * ring(t, hz / 3.1, 0.016));
+      add(start, 0.02, (t) => 0.5 * noise() * Math.exp(-t / 0.002));
     }
   });
 }

@@ -34,6 +34,7 @@ export class World {
 
   constructor(scene) {
     this.scene = scene;
+    scene.master_bus.gain = 2;
     this.house = new rooms.Building();
     this.rooms = ROOMS.map(([name, [x0, z0], [x1, z1], height, absorption]) => {
       const room = this.house.add_room(name, [x0, 0, z0], [x1, height, z1], { absorption, wall_loss_db: 60 });

@@ -13,7 +13,9 @@ export class Effect {
 type Options<Kind, Names extends keyof Kind> = Partial<Pick<Kind, Names>>;
 
 export class Reverb extends Effect {
-  constructor(options?: Options<Reverb, "decay" | "low_ratio" | "high_ratio" | "pre_delay" | "size" | "wet" | "dry" | "early">);
+  constructor(
+    options?: Options<Reverb, "decay" | "low_ratio" | "high_ratio" | "pre_delay" | "size" | "wet" | "dry" | "early">,
+  );
   static preset(name: string): Reverb;
   static presets(): string[];
   decay: number;
@@ -44,7 +46,10 @@ export class Equalizer extends Effect {
 
 export class Compressor extends Effect {
   constructor(
-    options?: Options<Compressor, "threshold_db" | "ratio" | "attack" | "release" | "knee_db" | "makeup_db" | "sidechain">,
+    options?: Options<
+      Compressor,
+      "threshold_db" | "ratio" | "attack" | "release" | "knee_db" | "makeup_db" | "sidechain"
+    >,
   );
   threshold_db: number;
   ratio: number;

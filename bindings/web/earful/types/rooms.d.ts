@@ -71,7 +71,10 @@ export class Building {
   readonly portals: Portal[];
   add_room(name: string, corner: Point, opposite: Point, options?: RoomOptions): Room;
   add_room(name: string, options: RoomOptions & { floor: Points; bottom: number; top: number }): Room;
-  add_portal(corner: Point, opposite: Point, options?: { closed_loss_db?: number; openness?: number; walkable?: boolean }): Portal;
+  add_portal(
+    corner: Point, opposite: Point,
+    options?: { closed_loss_db?: number; openness?: number; walkable?: boolean },
+  ): Portal;
   remove_room(room: Room): boolean;
   remove_portal(portal: Portal): boolean;
   room_at(point: Point): Room | null;
