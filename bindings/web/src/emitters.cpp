@@ -67,7 +67,7 @@ Value info_to_js(const EmitterInfo& info) {
 }
 
 void bind_playback(const Class& type) {
-    type.method("stop(fade, *, at_frame, shape)", [](const Call& call) {
+    type.method("stop(fade, shape, *, at_frame)", [](const Call& call) {
         StopDef def;
         read(call["fade"], def.fade);
         read(call["at_frame"], def.at_frame);
