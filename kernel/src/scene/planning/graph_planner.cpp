@@ -156,10 +156,10 @@ void GraphPlanner::add_send(TrackRoute& route, std::uint32_t bus, const Send& se
 void GraphPlanner::plan_effects(const GraphLayout::Controls& controls) const noexcept {
     EffectControls* next = controls.effects;
     for (GraphLayout::Insert& insert : graph_.layout().inserts) {
-        if (insert.tenure.leaving()) {
-            insert.controls.bypass = true;
-        } else {
+        if (!insert.tenure.leaving()) {
             insert.controls = insert.effect->runner.controls();
+        } else if (!insert.with_its_bus) {
+            insert.controls.bypass = true;
         }
         *next++ = insert.controls;
     }

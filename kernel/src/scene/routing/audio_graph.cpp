@@ -146,7 +146,10 @@ void AudioGraph::Edit::remove_bus(std::uint32_t bus) {
         return own != kNone && buses.contains(bus, own);
     };
     for (GraphLayout::Insert& insert : draft_->inserts) {
-        if (removed(insert.node)) insert.tenure.leave(graph_.clock_.plan());
+        if (removed(insert.node) && !insert.tenure.leaving()) {
+            insert.tenure.leave(graph_.clock_.plan());
+            insert.with_its_bus = true;
+        }
         if (insert.tenure.leaving() || !removed(insert.sidechain)) continue;
         reject("bus", buses.quoted_name(draft_->find(insert.sidechain)->bus) + " is the side chain of an effect on " +
                           buses.quoted_name(draft_->find(insert.node)->bus) + "; take that effect off first");

@@ -48,6 +48,7 @@ public:
         BusNode* sidechain;
         Tenure tenure;
         EffectControls controls{};  // the game's, as last planned
+        bool with_its_bus = false;  // it is leaving so, and stays in the path while the bus's output fades
     };
     struct Link {
         BusNode* from;
