@@ -352,3 +352,13 @@ def test_a_sound_that_starts_on_an_idle_bus_has_its_whole_attack(mono):
     audio = advance(mono)
     assert sounding(audio) == (0, 100)
     assert_close(audio[:100], 0.25)
+
+
+def test_a_removed_bus_keeps_its_effects_while_it_fades(mono):
+    quiet = mono.scene.add_bus("quiet", effects=[gain_of(0.01)])
+    mono.scene.play(add_dc(mono.scene, bus=quiet))
+    assert_close(settle(mono), 0.01)
+    mono.scene.remove_bus(quiet)
+    after = ticks(mono, 20)
+    assert after.max() < 0.01 * (1 + 1e-6)
+    assert_silent(after[-TICK:])

@@ -200,3 +200,15 @@ def test_the_largest_values_allowed_keep_the_output_finite(make_engine, output_l
     output = ticks(engine, 3)
     assert np.isfinite(output).all()
     assert output.any() or (output_limiter and scene.stats().voices == 2)  # 300 dB over, the limiter may shut
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_bad_number_is_found_anywhere_among_many_positions(scene, dtype):
+    sound = add_dc(scene)
+    emitters = [scene.play(sound, (0, 0, -1)) for _ in range(70)]
+    for index in range(3 * len(emitters)):
+        positions = np.ones((len(emitters), 3), dtype)
+        positions.flat[index] = [np.nan, np.inf, -1e16][index % 3]
+        with pytest.raises(ValueError, match="positions"):
+            scene.set_positions(emitters, positions)
+    assert {tuple(emitter.position) for emitter in emitters} == {(0, 0, -1)}

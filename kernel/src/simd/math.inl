@@ -93,14 +93,22 @@ inline Floats evaluate(const CurveView& curve, Floats x) {
 
 template <class Value, class Load>
 inline bool within(const Value* values, std::size_t count, float bound, Load load_from) {
+    // This is often the first touch of the game's array. Four runs at once keep more of it on its way from memory.
+    constexpr std::size_t kRuns = 4;
+    const std::size_t run = count / (kRuns * kLanes) * kLanes;
     auto good = all(0) == all(0);
-    std::size_t i = 0;
-    for (; i + kLanes <= count; i += kLanes) {
-        // This is often the first touch of the game's array, and the hardware stops prefetching at each page's end.
-        prefetch(reinterpret_cast<const float*>(values + (i + 256 < count ? i + 256 : i)));
-        EARFUL_UNROLL
-        for (std::size_t j = 0; j < kLanes; j += kWidth) good = good & (abs(load_from(values + i + j)) <= all(bound));
+    for (std::size_t at = 0; at < run; at += kLanes) {
+        abreast<kRuns>([&](std::size_t r) {
+            const Value* const line = values + r * run + at;
+            prefetch(reinterpret_cast<const float*>(values + r * run + (at + 128 < run ? at + 128 : at)));
+            auto here = abs(load_from(line)) <= all(bound);
+            EARFUL_UNROLL
+            for (std::size_t j = kWidth; j < kLanes; j += kWidth)
+                here = here & (abs(load_from(line + j)) <= all(bound));
+            good = good & here;
+        });
     }
+    std::size_t i = kRuns * run;
     for (; i + kWidth <= count; i += kWidth) good = good & (abs(load_from(values + i)) <= all(bound));
     Value tail[kWidth] = {};
     for (std::size_t j = 0; i + j < count; ++j) tail[j] = values[i + j];

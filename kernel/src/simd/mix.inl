@@ -89,7 +89,9 @@ inline void mix_rows(const MixArgs& a, const MixInput* inputs, const MixInput* a
         return;
     }
     if (a.channels % 2 != 0) {  // as for stereo with a send
-        mix_pass<Rows, 3>(a, 0, inputs, ahead);
+        // Two rows at a time, since the gains of four would not fit in the registers.
+        constexpr std::uint32_t kAtOnce = Rows < 2 ? Rows : 2;
+        for (std::uint32_t row = 0; row < Rows; row += kAtOnce) mix_pass<kAtOnce, 3>(a, 0, inputs + row, ahead + row);
         channel = 3;
     }
     for (; channel < a.channels; channel += 2) mix_pass<Rows, 2>(a, channel, inputs, ahead);
