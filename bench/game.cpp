@@ -14,6 +14,7 @@ EngineConfig config_for(const Workload& workload, CountingMemory& memory) {
             .resampler = workload.resampler,
             .isa = workload.isa,
             .memory = &memory,
+            .max_overrides = 4'096,  // a pool of its own, which must not be taken for the cost of more emitters
             .headphones = workload.headphones};
 }
 

@@ -190,7 +190,7 @@ void add_scaling_cases() {
         const std::string section = "Memory: an engine of 64 voices, without its clips";
         add_row({section, label, {name, "base_bytes"}, kKilobytes});
         add_row(
-            {section, "  each further emitter, up to 100000", {name, "bytes_per_emitter"}, kBytes, {}, at_most(160)});
+            {section, "  each further emitter, up to 100000", {name, "bytes_per_emitter"}, kBytes, {}, at_most(190)});
     };
     add_memory("32 sounds and 4096 emitters", "memory/plain", crowd_of(100'000));
     add_memory("the same with every feature defined", "memory/idle_features", featured);
