@@ -15,7 +15,7 @@ endfunction()
 
 # These run too little to gain from optimisation, which is most of the time that an instrumented build of them takes.
 function(earful_lighten_cold_libraries)
-  foreach(target earful_banks earful_sofa earful_c)
+  foreach(target earful_banks earful_files earful_rooms earful_sofa earful_c)
     if(TARGET ${target})
       target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-O0>)
     endif()
