@@ -183,3 +183,17 @@ def test_a_pack_need_not_list_its_folders(studio, engine):
         list_folder=lambda folder: [path.name for path in map(PurePosixPath, pack) if str(path.parent) == folder],
     )
     assert [bank.entry(name).takes[0].file for name in bank] == ["sfx/guns/a.wav"] * 2
+
+
+def test_a_duck_that_was_removed_while_it_held_its_bus_down_is_free_for_a_bank(mono, tmp_path):
+    scene = mono.scene
+    music, speech = scene.add_bus("music"), scene.add_bus("speech")
+    scene.duck(music, by=speech, attack=0)
+    scene.play(scene.add_sound(earful.Clip([0.5], 48000), loop=True, bus=speech))
+    scene.update(0.01)
+    assert music.duck_gain < 1 and scene.remove_duck(music, by=speech)
+    path = tmp_path / "ducks.toml"
+    path.write_text('version = 1\n[[ducks]]\ntarget = "music"\nby = "speech"\ndepth_db = -40\n')
+    earful.Bank(scene, path)
+    scene.update(0.01)
+    assert music.duck_gain == pytest.approx(0.01)

@@ -46,9 +46,8 @@ void Ducking::add(Bus target, const DuckDef& def) {
 }
 
 bool Ducking::remove(Bus target, Bus by) noexcept {
-    if (buses_.find(target) == kNone || buses_.find(by) == kNone) return false;
+    if (!find(target, by)) return false;
     const auto found = index_by_key_.find(key_of(buses_.find(target), buses_.find(by)));
-    if (found == index_by_key_.end() || ducks_[found->second].removed) return false;
     ducks_[found->second].removed = true;
     if (ducks_[found->second].amount > 0) return true;
     ducks_[found->second] = ducks_.back();
@@ -61,7 +60,7 @@ bool Ducking::remove(Bus target, Bus by) noexcept {
 std::optional<DuckDef> Ducking::find(Bus target, Bus by) const noexcept {
     if (buses_.find(target) == kNone || buses_.find(by) == kNone) return std::nullopt;
     const auto found = index_by_key_.find(key_of(buses_.find(target), buses_.find(by)));
-    if (found == index_by_key_.end()) return std::nullopt;
+    if (found == index_by_key_.end() || ducks_[found->second].removed) return std::nullopt;
     const Duck& duck = ducks_[found->second];
     return DuckDef{by, duck.depth_db, duck.attack, duck.release, duck.threshold_db};
 }
